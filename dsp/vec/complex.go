@@ -1,0 +1,72 @@
+package vec
+
+import "math"
+
+// The kernels in this file take a complex signal z as its real and imaginary rows, and write a for |z|².
+
+// Power sets dst to a.
+func Power(dst, re, im []float32) {
+	for i := range dst {
+		dst[i] = re[i]*re[i] + im[i]*im[i]
+	}
+}
+
+// Moments returns Σa, Σa² and Σz².
+func Moments(re, im []float32) (second, fourth float64, pseudo complex128) {
+	for i := range re {
+		z := complex(float64(re[i]), float64(im[i]))
+		a := real(z)*real(z) + imag(z)*imag(z)
+		second, fourth, pseudo = second+a, fourth+a*a, pseudo+z*z
+	}
+	return second, fourth, pseudo
+}
+
+// Cubic replaces z by gain·((a − alpha)·z − beta·z*), the form of the kurtosis gradient.
+func Cubic(re, im []float32, gain, alpha float32, beta complex64) {
+	for i, x := range re {
+		y := im[i]
+		a := x*x + y*y - alpha
+		re[i] = gain * (a*x - real(beta)*x - imag(beta)*y)
+		im[i] = gain * (a*y - imag(beta)*x + real(beta)*y)
+	}
+}
+
+// The radial basis is F = (1, a, 1/√(a + 0.01), 1/(a + 0.1)), for z of about unit power. The two offsets keep it finite
+// at zero.
+const (
+	rootOffset       = 0.01
+	reciprocalOffset = 0.1
+)
+
+// RadialSums returns, for the functions z·F, their Gram matrix Σ a·FᵢFⱼ and their slopes Σ ∂(z·Fᵢ)/∂z.
+// The vector version is good to about 10⁻⁶ of each sum.
+func RadialSums(re, im []float32) (gram [4][4]float64, slope [4]float64) {
+	for i := range re {
+		a := float64(re[i])*float64(re[i]) + float64(im[i])*float64(im[i])
+		r, b := 1/math.Sqrt(a+rootOffset), 1/(a+reciprocalOffset)
+		f := [4]float64{1, a, r, b}
+		for j, d := range [4]float64{1, 2 * a, r - a*r*r*r/2, b - a*b*b} {
+			slope[j] += d
+			for k := range f {
+				gram[j][k] += a * f[j] * f[k]
+			}
+		}
+	}
+	return gram, slope
+}
+
+// Radial replaces z by z·Σ cᵢFᵢ.
+func Radial(re, im []float32, c [4]float32) {
+	for i, x := range re {
+		a := x*x + im[i]*im[i]
+		g := c[0] + c[1]*a + c[2]/float32(math.Sqrt(float64(a+rootOffset))) + c[3]/(a+reciprocalOffset)
+		re[i], im[i] = g*x, g*im[i]
+	}
+}
+
+// Rotate sets z to z·u, with u given as rows too.
+func Rotate(re, im, uRe, uIm []float32) {
+	for i, x := range re {
+		re[i], im[i] = x*uRe[i]-im[i]*uIm[i], x*uIm[i]+im[i]*uRe[i]
+	}
+}

@@ -1,0 +1,61 @@
+package vec
+
+import "math"
+
+// CountOver returns how many elements of x are NaN or at least limit in magnitude.
+func CountOver(x []float32, limit float32) (count int) {
+	for _, v := range x {
+		if !(v < limit && v > -limit) {
+			count++
+		}
+	}
+	return count
+}
+
+// Blank copies src to dst, with zero in place of the elements that CountOver counts. dst may be src.
+func Blank(dst, src []float32, limit float32) {
+	for i := range dst {
+		v := src[i]
+		if !(v < limit && v > -limit) {
+			v = 0
+		}
+		dst[i] = v
+	}
+}
+
+// Sum returns Σx.
+func Sum(x []float32) (sum float64) {
+	for _, v := range x {
+		sum += float64(v)
+	}
+	return sum
+}
+
+// Affine sets dst to gain·src + offset. dst may be src.
+func Affine(dst, src []float32, gain, offset float32) {
+	for i := range dst {
+		dst[i] = gain*src[i] + offset
+	}
+}
+
+// Product sets dst to x·y. dst may be either.
+func Product(dst, x, y []float32) {
+	for i := range dst {
+		dst[i] = x[i] * y[i]
+	}
+}
+
+// AddRamp adds x·step·(first + index) to dst. first + index is a whole number under 2²⁴, so it is exact, and an
+// element's value does not depend on where a call begins.
+func AddRamp(dst, x, index []float32, first, step float32) {
+	for i := range dst {
+		dst[i] += x[i] * (step * (first + index[i]))
+	}
+}
+
+// Exp sets dst to exp(src), with src clamped to ±87 so that the result is normal and finite. dst may be src.
+func Exp(dst, src []float32) {
+	for i := range dst {
+		dst[i] = float32(math.Exp(float64(min(max(src[i], -87), 87))))
+	}
+}

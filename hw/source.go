@@ -1,0 +1,32 @@
+// Package hw says where samples come from. Its sub-packages are the sources.
+package hw
+
+import (
+	"context"
+
+	"github.com/unmix-sdr/unmix/dsp"
+)
+
+// Info describes a source's stream.
+type Info struct {
+	Name      string // what the user calls it: a path or a device
+	Kind      string // the file format or the driver, such as "sigmf"
+	Layout    dsp.Layout
+	Rate      float64 // frames a second
+	Frequency float64 // Hz at the centre; 0 if unknown
+	Samples   int64   // frames in all; 0 if unknown or endless
+	Live      bool    // frames arrive at their own pace and cannot be held back
+	Coherent  bool    // the channels come from one clock and start together
+}
+
+// Source is a stream of frames from an array of antennas. One goroutine uses it at a time.
+type Source interface {
+	Info() Info
+
+	// Read waits for the next block, which is never empty, and which the caller releases. Blocks come in order, from
+	// frame 0; a jump in Start marks lost frames. The stream ends with io.EOF, or with the context's error.
+	Read(ctx context.Context) (*dsp.Block, error)
+
+	// Close frees the source. Blocks that were read stay valid until released.
+	Close() error
+}
