@@ -1,0 +1,55 @@
+version: "2"
+
+run:
+  allow-serial-runners: true
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - durationcheck
+    - errname
+    - errorlint
+    - gocritic
+    - godox
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+  settings:
+    gocritic:
+      disabled-checks:
+        - captLocal # matrices are capitals, as in the papers
+    misspell:
+      locale: UK
+      mode: restricted # comments only: identifiers and formats keep their own spelling
+      ignore-rules:
+        - analyze # the command's name
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    generated: strict
+    presets:
+      - std-error-handling
+
+formatters:
+  enable:
+    - gofmt
+    - goimports
+  settings:
+    goimports:
+      local-prefixes:
+        - github.com/unmix-sdr/unmix
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,60 @@
+export CGO_ENABLED := 0
+
+GENERATOR := dsp/vec/gen
+PLATFORMS := linux/arm64 darwin/arm64 windows/amd64
+
+GOLANGCI_VERSION := v2.15.0
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/unmix
+GOLANGCI := $(CACHE)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+NODE_MODULES := .ci/node_modules/.package-lock.json
+
+.PHONY: build test test-race test-purego bench generate check-generated check-tidy cross lint lint-go lint-page
+
+build:
+	go build -trimpath ./cmd/unmix
+
+test:
+	go test ./...
+
+test-race:
+	CGO_ENABLED=1 go test -race ./...
+
+# The plain Go kernels, which processors without AVX2 use.
+test-purego:
+	go test -tags purego ./dsp/... ./ica/...
+
+# One package at a time, so that they do not compete for cores.
+bench:
+	go test -p 1 -run '^$$' -bench . -benchmem ./...
+
+generate:
+	go generate ./...
+
+# Comparing before with after lets this pass in a tree with uncommitted work.
+check-generated:
+	@changes() { git status --porcelain && git diff; }; \
+	before=$$(changes) && go generate ./... && after=$$(changes) || exit; \
+	test "$$before" = "$$after" || { echo "Generated code was stale: commit what 'make generate' writes."; exit 1; }
+
+check-tidy:
+	go mod tidy -diff
+	go -C $(GENERATOR) mod tidy -diff
+
+cross:
+	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} go vet ./... || exit; done
+
+lint: lint-go lint-page
+
+lint-go: $(GOLANGCI)
+	"$(GOLANGCI)" run
+	cd $(GENERATOR) && "$(GOLANGCI)" run
+
+lint-page: $(NODE_MODULES)
+	.ci/node_modules/.bin/eslint --config .ci/eslint.config.js --max-warnings 0 .
+	.ci/node_modules/.bin/tsc --project .ci
+
+$(GOLANGCI):
+	GOBIN="$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+$(NODE_MODULES): .ci/package-lock.json
+	cd .ci && npm ci --ignore-scripts
