@@ -1,0 +1,48 @@
+package main
+
+import (
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// hertz is a flag for a frequency or a rate, written as 433.92M, 250k or 2.4e6. It is 0 until set.
+type hertz float64
+
+// As in rtl_sdr, a suffix may be in either case, so m is mega. Rewriting it as an exponent keeps 433.92M exact.
+var exponents = map[string]string{"k": "e3", "m": "e6", "g": "e9"}
+
+func (h *hertz) Set(text string) error {
+	for suffix, exponent := range exponents {
+		if number, ok := strings.CutSuffix(strings.ToLower(text), suffix); ok {
+			text = number + exponent
+		}
+	}
+	v, err := strconv.ParseFloat(text, 64)
+	if err != nil || !(v > 0) || math.IsInf(v, 0) {
+		return errors.New("want a positive number such as 433.92M, 250k or 2.4e6")
+	}
+	*h = hertz(v)
+	return nil
+}
+
+func (h *hertz) String() string { return strconv.FormatFloat(float64(*h), 'f', -1, 64) }
+
+func (*hertz) Type() string { return "HZ" }
+
+// count is a flag for a whole number from 1. It is 0 until set.
+type count int
+
+func (c *count) Set(text string) error {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 {
+		return errors.New("want a whole number from 1")
+	}
+	*c = count(n)
+	return nil
+}
+
+func (c *count) String() string { return strconv.Itoa(int(*c)) }
+
+func (*count) Type() string { return "N" }

@@ -1,0 +1,61 @@
+// Unmix separates radio stations that share a frequency, blind, from two or more antennas.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// version overrides the module's own: go build -ldflags "-X main.version=v1.2.3".
+var version string
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)   // the first signal finishes the files; a second one kills
+	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error that a sink can see
+	if err := newRootCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "unmix:", err)
+		os.Exit(1)
+	}
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "unmix",
+		Short: "Separate radio stations that share a frequency",
+		Long: `Unmix separates radio stations that share a frequency, from two or more antennas.
+It needs no array geometry, calibration or knowledge of the modulation.`,
+		Example: `  unmix demo
+  unmix separate array.sigmf-meta -o stations`,
+		Version:            buildVersion(),
+		SilenceErrors:      true,
+		SilenceUsage:       true,
+		DisableSuggestions: true, // they take several lines
+	}
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand()
+	return root
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+// usageError points from a mistake on the command line to the help.
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+}
+
+// say prints a line for the user. Standard output is kept for results.
+func say(cmd *cobra.Command, format string, args ...any) {
+	fmt.Fprintf(cmd.ErrOrStderr(), format+"\n", args...)
+}
