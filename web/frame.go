@@ -1,0 +1,99 @@
+package web
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"math"
+
+	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/vec"
+	"github.com/unmix-sdr/unmix/stream"
+)
+
+const (
+	maxPoints    = 1024     // in one trace
+	sampleBudget = 12 << 10 // bytes for all the traces of a frame
+	silence      = 1e-30    // the least peak, so that its inverse is finite
+)
+
+// header is the JSON part of a frame. docs/scope.md describes the format, and page/frame.js reads it.
+type header struct {
+	Name      string  `json:"name"`
+	Kind      string  `json:"kind"`
+	Rate      float64 `json:"rate"`
+	Frequency float64 `json:"frequency"`
+	Samples   int64   `json:"samples"`
+	Lost      int64   `json:"lost"`
+
+	Start    int64   `json:"start"`
+	Points   int     `json:"points"`
+	Antennas []trace `json:"antennas"`
+	Stations []trace `json:"stations"`
+}
+
+// trace describes the points of one antenna or station.
+type trace struct {
+	ID   int     `json:"id"`
+	Lane int     `json:"lane,omitempty"` // from 1, as in the names of the output files
+	Peak float32 `json:"peak"`           // what 127 stands for, against full scale
+}
+
+// encode makes a frame. Each stands alone, so a viewer may miss any.
+func encode(s *stream.State) []byte {
+	h := header{
+		Name: s.Source.Name, Kind: s.Source.Kind, Rate: finite(s.Source.Rate), Frequency: finite(s.Source.Frequency),
+		Samples: s.In + s.Missing, Lost: s.Dropped + s.Missing,
+		Antennas: []trace{}, Stations: []trace{},
+	}
+	var points []byte
+	if e := s.Excerpt; e != nil {
+		traces := len(e.Antennas) + len(e.Stations)
+		h.Start, h.Points = e.Start, min(len(e.Antennas[0]), maxPoints, sampleBudget/dsp.CI8.Size()/traces)
+		scratch := make([]complex64, h.Points)
+		add := func(samples []complex64) (peak float32) {
+			peak = normalise(thin(scratch, samples))
+			points = append(points, make([]byte, h.Points*dsp.CI8.Size())...)
+			dsp.CI8.Encode(points[len(points)-h.Points*dsp.CI8.Size():], scratch)
+			return peak
+		}
+		for i, samples := range e.Antennas {
+			h.Antennas = append(h.Antennas, trace{ID: i + 1, Peak: add(samples)})
+		}
+		for _, station := range e.Stations {
+			h.Stations = append(h.Stations, trace{ID: station.ID, Lane: station.Lane + 1, Peak: add(e.Lanes[station.Lane])})
+		}
+	}
+	text, _ := json.Marshal(h) // fails only for a number that is not finite
+	frame := binary.LittleEndian.AppendUint32(nil, uint32(len(text)))
+	return append(append(frame, text...), points...)
+}
+
+// thin fills dst with samples from all over src, and returns it. Steps of the golden ratio cover src evenly and, unlike
+// a fixed stride, fall in step with no symbol rate or carrier.
+func thin(dst, src []complex64) []complex64 {
+	for k := range dst {
+		_, at := math.Modf(float64(k) * math.Phi)
+		dst[k] = src[int(at*float64(len(src)))]
+	}
+	return dst
+}
+
+// normalise zeroes any damage in z, scales its largest I or Q to the limit of CI8, and returns what that was.
+func normalise(z []complex64) (peak float32) {
+	x := dsp.Floats(z)
+	vec.Blank(x, x, dsp.Absurd)
+	peak = silence
+	for _, v := range x {
+		peak = max(peak, v, -v)
+	}
+	vec.Affine(x, x, dsp.CI8.Limit()/peak, 0)
+	return peak
+}
+
+// finite returns x, or zero if JSON has no way to write it.
+func finite(x float64) float64 {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return 0
+	}
+	return x
+}

@@ -1,0 +1,45 @@
+import { find, setText } from "./dom.js";
+import { level } from "./format.js";
+import { power } from "./frame.js";
+import { Scatter } from "./scatter.js";
+
+/** @import { Trace } from "./frame.js" */
+/** @import { Look } from "./look.js" */
+
+/** The share of each frame in the level shown: small enough for the digits to be read. */
+const LEVEL_RATE = 0.1;
+
+/** One antenna or station: its name, level and plot. */
+export class Card {
+  #note;
+  #level;
+  #scatter;
+  /** @type {number | undefined} */
+  #power;
+
+  /** @param {Look} look */
+  constructor({ title, colour }) {
+    const copy = document.importNode(find("#card", HTMLTemplateElement).content, true);
+    this.element = find(".card", HTMLElement, copy);
+    this.element.style.setProperty("--colour", `rgb(${colour.join(" ")})`);
+    setText(find(".title", HTMLElement, copy), title);
+    this.#note = find(".note", HTMLElement, copy);
+    this.#level = find(".level", HTMLElement, copy);
+
+    const canvas = find("canvas", HTMLCanvasElement, copy);
+    canvas.setAttribute("aria-label", `I and Q of ${title}`);
+    this.#scatter = new Scatter(canvas, colour);
+  }
+
+  /**
+   * @param {Trace} trace
+   * @param {Look} look
+   */
+  show(trace, { note }) {
+    const now = power(trace);
+    this.#power = LEVEL_RATE * now + (1 - LEVEL_RATE) * (this.#power ?? now);
+    setText(this.#level, level(this.#power));
+    setText(this.#note, note);
+    this.#scatter.add(trace);
+  }
+}

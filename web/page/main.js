@@ -1,0 +1,27 @@
+import { antennaLook, stationLook } from "./look.js";
+import { find } from "./dom.js";
+import { connect } from "./link.js";
+import { Panel } from "./panel.js";
+import { Strip } from "./strip.js";
+
+const strip = new Strip();
+const antennas = new Panel(find("#antennas", HTMLElement), antennaLook);
+const stations = new Panel(find("#stations", HTMLElement), stationLook);
+
+/** Where the samples last drawn began: a slow source repeats them from frame to frame. */
+let drawn = NaN;
+
+connect({
+  onFrame(frame) {
+    strip.show(frame);
+    const start = frame.points > 0 ? frame.start : NaN;
+    if (start === drawn) return;
+    drawn = start;
+    antennas.show(frame.antennas);
+    stations.show(frame.stations);
+  },
+  onLost() {
+    strip.showLost();
+    drawn = NaN;
+  },
+});

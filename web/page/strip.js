@@ -1,0 +1,46 @@
+import { find, setText } from "./dom.js";
+import { clock, percent, si } from "./format.js";
+
+/** How long the count of samples may stand still before the source is called stalled. */
+const STALL_MS = 2000;
+
+/** The status strip. */
+export class Strip {
+  #samples = 0;
+  #advanced = performance.now();
+
+  /** @param {import("./frame.js").Frame} frame */
+  show({ name, kind, rate, frequency, samples, lost }) {
+    if (samples !== this.#samples) {
+      this.#samples = samples;
+      this.#advanced = performance.now();
+    }
+    const flowing = samples > 0 && performance.now() - this.#advanced < STALL_MS;
+    set("#health", flowing ? "Running" : "No samples from the source", flowing ? "good" : "warn");
+    document.body.classList.toggle("stale", !flowing);
+
+    set("#source", name === kind ? name : `${name} (${kind})`);
+    set("#frequency", frequency ? si(frequency, "Hz") : "unknown");
+    set("#rate", rate ? si(rate, "S/s") : "unknown");
+    set("#time", rate ? clock(samples / rate) : "unknown");
+    set("#lost", lost ? percent(lost / samples) : "none", lost ? "warn" : "");
+    find("#readings", HTMLElement).hidden = false;
+  }
+
+  /** Says that the server has gone. */
+  showLost() {
+    set("#health", "Reconnecting to unmix", "bad");
+    document.body.classList.add("stale");
+  }
+}
+
+/**
+ * @param {string} selector
+ * @param {string} text
+ * @param {"good" | "warn" | "bad" | ""} tone
+ */
+function set(selector, text, tone = "") {
+  const element = find(selector, HTMLElement);
+  setText(element, text);
+  element.dataset.tone = tone;
+}
