@@ -1,0 +1,98 @@
+package hw
+
+import (
+	"context"
+	"time"
+
+	"github.com/unmix-sdr/unmix/dsp"
+)
+
+const (
+	pacedBlock    = 5 * time.Millisecond
+	maxPacedBytes = 4 << 20 // bounds a block, whatever rate a file claims
+)
+
+// Paced makes a source live, as a radio is: its frames come in blocks of about 5 ms, each when its last frame is due.
+// The clock starts at the first Read. Gaps stay marked, but take no time.
+func Paced(src Source) Source {
+	info := src.Info()
+	info.Live = true
+	frames := min(info.Rate*pacedBlock.Seconds(), float64(maxPacedBytes/info.Layout.FrameSize()))
+	return &paced{src: src, info: info, frames: max(int(frames), 1), timer: time.NewTimer(0)}
+}
+
+type paced struct {
+	src    Source
+	info   Info
+	frames int // in a whole block
+	pool   dsp.Pool
+
+	held *dsp.Block // from src, passed on up to used
+	used int
+	err  error // how src ended
+
+	began time.Time
+	sent  int64 // frames
+	timer *time.Timer
+}
+
+func (p *paced) Info() Info { return p.info }
+
+func (p *paced) Read(ctx context.Context) (*dsp.Block, error) {
+	if p.began.IsZero() {
+		p.began = time.Now()
+	}
+	b, err := p.gather(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p.sent += int64(b.Len())
+	due := time.Duration(float64(p.sent) / p.info.Rate * float64(time.Second))
+	p.timer.Reset(due - time.Since(p.began))
+	select {
+	case <-p.timer.C:
+		return b, nil
+	case <-ctx.Done():
+		b.Release()
+		return nil, ctx.Err()
+	}
+}
+
+// gather cuts and joins the source's blocks into one, which is short only before a gap or the end.
+func (p *paced) gather(ctx context.Context) (*dsp.Block, error) {
+	if !p.hold(ctx) {
+		return nil, p.err
+	}
+	b := p.pool.Get(p.info.Layout, p.held.Start+int64(p.used), p.frames)
+	filled := 0
+	for filled < p.frames && p.hold(ctx) && p.held.Start+int64(p.used) == b.Start+int64(filled) {
+		n := min(p.frames-filled, p.held.Len()-p.used)
+		copy(b.Frames(filled, filled+n), p.held.Frames(p.used, p.used+n))
+		filled += n
+		if p.used += n; p.used == p.held.Len() {
+			p.release()
+		}
+	}
+	b.Data = b.Frames(0, filled)
+	return b, nil
+}
+
+// hold reads a block if none is held, and reports whether one is.
+func (p *paced) hold(ctx context.Context) bool {
+	if p.held == nil && p.err == nil {
+		p.held, p.err = p.src.Read(ctx)
+	}
+	return p.err == nil
+}
+
+func (p *paced) release() {
+	if p.held != nil {
+		p.held.Release()
+	}
+	p.held, p.used = nil, 0
+}
+
+func (p *paced) Close() error {
+	p.release()
+	return p.src.Close()
+}
