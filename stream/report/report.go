@@ -1,0 +1,113 @@
+// Package report gathers what a run heard, for report.json and the closing table.
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"math"
+	"os"
+	"slices"
+
+	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/hw"
+	"github.com/unmix-sdr/unmix/ica"
+	"github.com/unmix-sdr/unmix/stream"
+)
+
+const (
+	version     = 1    // of the JSON; it changes only when a key loses its meaning
+	maxStations = 4096 // bounds the memory of a long run
+)
+
+// Report is the content of report.json. Times are frame indices of the input.
+type Report struct {
+	Version   int       `json:"version"`
+	Input     Input     `json:"input"`
+	Lanes     int       `json:"lanes"`
+	Samples   int64     `json:"samples"` // separated, on each channel
+	Dropped   int64     `json:"dropped"` // read, but thrown away for lack of time
+	Missing   int64     `json:"missing"` // in the input's own gaps
+	Stations  []Station `json:"stations"`
+	Truncated bool      `json:"truncated,omitempty"` // there were more stations than a report holds
+}
+
+// Input describes what was separated.
+type Input struct {
+	Name      string  `json:"name"`
+	Format    string  `json:"format"`
+	Channels  int     `json:"channels"`
+	Rate      float64 `json:"sample_rate"`
+	Frequency float64 `json:"frequency"`
+}
+
+// Log is a stream.Sink that follows the stations, in bounded memory.
+type Log struct {
+	source    hw.Info
+	lanes     int
+	stations  map[int]*history // by ID
+	truncated bool
+}
+
+// NewLog returns an empty Log for a source that is separated into the given number of lanes.
+func NewLog(source hw.Info, lanes int) *Log {
+	return &Log{source: source, lanes: lanes, stations: map[int]*history{}}
+}
+
+// Write notes the stations that are on.
+func (l *Log) Write(_ *dsp.Block, spans []ica.Span) error {
+	for _, span := range spans {
+		for _, station := range span.Stations {
+			h := l.stations[station.ID]
+			if h == nil {
+				if len(l.stations) == maxStations {
+					l.truncated = true
+					continue
+				}
+				h = new(history)
+				l.stations[station.ID] = h
+			}
+			h.add(station, Interval{span.Start, span.End})
+		}
+	}
+	return nil
+}
+
+// Close does nothing: the Log is read afterwards.
+func (*Log) Close() error { return nil }
+
+// Report sums up a run that has ended.
+func (l *Log) Report(counts stream.Counts) *Report {
+	r := &Report{
+		Version:   version,
+		Input:     Input{l.source.Name, l.source.Kind, l.source.Layout.Channels, l.source.Rate, l.source.Frequency},
+		Lanes:     l.lanes,
+		Samples:   counts.Out,
+		Dropped:   counts.Dropped,
+		Missing:   counts.Missing,
+		Stations:  []Station{},
+		Truncated: l.truncated,
+	}
+	for _, id := range slices.Sorted(maps.Keys(l.stations)) {
+		r.Stations = append(r.Stations, l.stations[id].summary())
+	}
+	return r
+}
+
+// Save writes the report as JSON.
+func (r *Report) Save(path string) error {
+	text, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, append(text, '\n'), 0o666)
+}
+
+// rounded returns v to the given number of decimals, or 0 if JSON cannot hold it.
+func rounded(v float64, decimals int) float64 {
+	scale := math.Pow10(decimals)
+	if v = math.Round(v*scale) / scale; math.IsNaN(v) || math.IsInf(v, 0) {
+		return 0
+	}
+	return cmp.Or(v, 0) // never −0
+}
