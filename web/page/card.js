@@ -14,8 +14,7 @@ export class Card {
   #note;
   #level;
   #scatter;
-  /** @type {number | undefined} */
-  #power;
+  #power = 0;
 
   /** @param {Look} look */
   constructor({ title, colour }) {
@@ -37,7 +36,7 @@ export class Card {
    */
   show(trace, { note }) {
     const now = power(trace);
-    this.#power = LEVEL_RATE * now + (1 - LEVEL_RATE) * (this.#power ?? now);
+    this.#power = now > 0 && this.#power > 0 ? LEVEL_RATE * now + (1 - LEVEL_RATE) * this.#power : now;
     setText(this.#level, level(this.#power));
     setText(this.#note, note);
     this.#scatter.add(trace);

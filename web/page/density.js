@@ -7,6 +7,9 @@ const MAX_SIZE = 256;
 const MEMORY_POINTS = 12000;
 const MAX_MEMORY_FRAMES = 30;
 
+/** A bin is emptied once it has faded to this share of a point, long before it would be a slow subnormal number. */
+const FAINT = 1e-3;
+
 const SHADES = 1024;
 
 /** White stands for this many times the density in which the average point lies. */
@@ -64,7 +67,7 @@ export class Density {
     const pixels = new Uint32Array(this.#image.data.buffer);
     for (let k = 0; k < bins.length; k++) {
       pixels[k] = this.#shades[Math.min(Math.floor(bins[k] * gain), SHADES - 1)];
-      bins[k] *= keep;
+      bins[k] = bins[k] > FAINT ? bins[k] * keep : 0;
     }
     this.#added = 0;
     this.#context.putImageData(this.#image, 0, 0);
