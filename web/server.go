@@ -20,6 +20,9 @@ const DefaultAddr = "127.0.0.1:8669"
 // patience is how long a client may take to send a request or to accept a frame.
 const patience = 10 * time.Second
 
+// errWindowsAddrInUse is WSAEADDRINUSE, which package syscall does not name.
+const errWindowsAddrInUse = syscall.Errno(10048)
+
 // Snapshotter is what the scope watches, such as a [stream.Pipeline].
 type Snapshotter interface {
 	Snapshot() *stream.State
@@ -43,7 +46,7 @@ func Listen(addr string, scope Snapshotter) (*Server, error) {
 			"use a loopback address such as %s, and an SSH tunnel to watch from elsewhere", addr, DefaultAddr)
 	}
 	listener, err := net.Listen("tcp", addr)
-	if errors.Is(err, syscall.EADDRINUSE) {
+	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, errWindowsAddrInUse) {
 		return nil, fmt.Errorf("the scope's address %s is in use, perhaps by another unmix: "+
 			"stop that program or choose another port (0 picks a free one)", addr)
 	}

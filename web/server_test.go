@@ -36,7 +36,7 @@ func next(t *testing.T, conn *websocket.Conn) int64 {
 func TestListenSaysWhatIsWrong(t *testing.T) {
 	busy, _ := serve(t, anyPort, newFake(1, 0))
 	for addr, want := range map[string]string{
-		busy.addr():       "address",
+		busy.addr():       "in use, perhaps by another unmix",
 		"8669":            "HOST:PORT",
 		"127.0.0.1:99999": "invalid port",
 		":0":              "loopback",

@@ -1,6 +1,6 @@
-import { antennaLook, stationLook } from "./look.js";
 import { find } from "./dom.js";
 import { connect } from "./link.js";
+import { antennaLook, stationLook } from "./look.js";
 import { Panel } from "./panel.js";
 import { Strip } from "./strip.js";
 
