@@ -14,9 +14,10 @@ import (
 
 // The depths of the queues, in blocks.
 const (
-	readAhead     = 64  // between the source and the learner: what a live source can ride out
-	jobsAhead     = 128 // between the learner and the sinks: the learner decides a whole look-ahead at a time
-	heldPerWorker = 3   // applied but not yet written: few, so that they stay in cache
+	readAhead     = 8  // between a recording and the learner
+	liveReadAhead = 64 // the same for a live source, whose blocks are short: the stall that it can ride out
+	jobsAhead     = 32 // between the learner and the workers: the learner decides a whole look-ahead at a time
+	heldPerWorker = 3  // applied but not yet written: few, so that they stay in cache
 )
 
 // job is a block on its way from the learner to the sinks.
@@ -37,7 +38,7 @@ type run struct {
 	decided chan *job       // for the workers
 	permits chan struct{}   // one for each block of lanes that may yet be made
 
-	jobs [jobsAhead]job // a ring
+	jobs []job // a ring
 
 	mu      sync.Mutex
 	oldest  int  // the job that the sinks get next
@@ -45,19 +46,25 @@ type run struct {
 }
 
 func newRun(p *Pipeline, sinks []Sink, workers int, failed <-chan struct{}) *run {
+	blocks, held := readAhead, heldPerWorker*workers
+	if p.info.Live {
+		blocks = liveReadAhead
+	}
+	jobs := jobsAhead + held
 	r := &run{
 		Pipeline: p,
 		sinks:    sinks,
 		failed:   failed,
-		blocks:   make(chan *dsp.Block, readAhead),
-		vacant:   make(chan *job, jobsAhead),
-		decided:  make(chan *job, jobsAhead),
-		permits:  make(chan struct{}, heldPerWorker*workers),
+		blocks:   make(chan *dsp.Block, blocks),
+		vacant:   make(chan *job, jobs),
+		decided:  make(chan *job, jobs),
+		permits:  make(chan struct{}, held),
+		jobs:     make([]job, jobs),
 	}
 	for i := range r.jobs {
 		r.vacant <- &r.jobs[i]
 	}
-	for range cap(r.permits) {
+	for range held {
 		r.permits <- struct{}{}
 	}
 	return r

@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -16,12 +17,14 @@ import (
 var version string
 
 func main() {
+	log.SetFlags(0) // warnings from slog, too, are lines like any other
+	log.SetPrefix("unmix: ")
+
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)   // the first signal finishes the files; a second one kills
 	signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error that a sink can see
 	if err := newRootCommand().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "unmix:", err)
-		os.Exit(1)
+		log.Fatal(err)
 	}
 }
 
@@ -39,7 +42,7 @@ It needs no array geometry, calibration or knowledge of the modulation.`,
 		DisableSuggestions: true, // they take several lines
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand()
+	root.AddCommand(newDemoCommand(), newSeparateCommand(), newLiveCommand())
 	return root
 }
 

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/unmix-sdr/unmix/hw"
+	"github.com/unmix-sdr/unmix/stream"
+	"github.com/unmix-sdr/unmix/stream/report"
+	"github.com/unmix-sdr/unmix/web"
+)
+
+// pipelineFlags shape the separation, in every command that has an input.
+type pipelineFlags struct{ sources count }
+
+func (f *pipelineFlags) register(cmd *cobra.Command) {
+	cmd.Flags().Var(&f.sources, "sources", "number of lanes (default: as many as channels)")
+}
+
+func (f *pipelineFlags) build(source hw.Source) (*stream.Pipeline, error) {
+	if info := source.Info(); int(f.sources) > info.Layout.Channels {
+		return nil, fmt.Errorf("--sources %d needs as many antennas, and %s has %d", f.sources, info.Name, info.Layout.Channels)
+	}
+	return stream.New(source, stream.Options{Lanes: int(f.sources)})
+}
+
+// run runs a pipeline into its sinks, and prints what it found. There is a report even if there is an error.
+func run(ctx context.Context, cmd *cobra.Command, p *stream.Pipeline, sinks ...stream.Sink) (*report.Report, error) {
+	if p.Info().Layout.Channels == 1 {
+		say(cmd, "One channel passes through as it is: parting stations on one frequency needs two antennas.")
+	}
+	log := report.NewLog(p.Info(), p.Lanes())
+	err := p.Run(ctx, append(sinks, log)...)
+	found := log.Report(p.Counts())
+	fmt.Fprint(cmd.ErrOrStderr(), found.Table())
+	return found, err
+}
+
+// scopeFlags say where the scope is served.
+type scopeFlags struct{ listen string }
+
+func (f *scopeFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.listen, "listen", web.DefaultAddr, "serve the scope on this loopback `HOST:PORT`; port 0 picks a free one")
+}
+
+// watch runs a pipeline into the scope, until its source ends or the user stops it.
+func (f *scopeFlags) watch(cmd *cobra.Command, p *stream.Pipeline) error {
+	server, err := web.Listen(f.listen, p)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	say(cmd, "The scope is at %s (Ctrl-C stops)", server.URL())
+
+	ctx, stop := context.WithCancel(cmd.Context())
+	defer stop()
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return server.Serve(ctx) })
+	group.Go(func() error {
+		defer stop()
+		if _, err := run(ctx, cmd, p); !errors.Is(err, context.Canceled) {
+			return err
+		}
+		return nil
+	})
+	return group.Wait()
+}
