@@ -1,0 +1,165 @@
+// Package cmat is the small dense complex algebra that ICA needs and gonum lacks. Decompositions go through gonum, on
+// the real form of a matrix.
+//
+// Operations return a new matrix and leave their operands alone, unless they say otherwise. Shapes that do not fit are
+// a programmer's error and panic.
+package cmat
+
+import (
+	"math"
+	"math/cmplx"
+	"slices"
+)
+
+// Matrix is a row-major complex matrix. Like a slice, a copy shares its elements with the original.
+type Matrix struct {
+	Rows, Cols int
+	Data       []complex128
+}
+
+// New returns a matrix of zeros.
+func New(rows, cols int) Matrix {
+	return Matrix{Rows: rows, Cols: cols, Data: make([]complex128, rows*cols)}
+}
+
+// Identity returns the n × n identity.
+func Identity(n int) Matrix {
+	m := New(n, n)
+	for i := range n {
+		m.Set(i, i, 1)
+	}
+	return m
+}
+
+// FromRows returns a copy of at least one row, all of the same length.
+func FromRows(rows ...[]complex128) Matrix {
+	m := Matrix{Rows: len(rows), Cols: len(rows[0]), Data: slices.Concat(rows...)}
+	mustFit(!slices.ContainsFunc(rows, func(row []complex128) bool { return len(row) != m.Cols }))
+	return m
+}
+
+// At returns the element in row i and column j.
+func (a Matrix) At(i, j int) complex128 { return a.Data[i*a.Cols+j] }
+
+// Set changes the element in row i and column j.
+func (a Matrix) Set(i, j int, v complex128) { a.Data[i*a.Cols+j] = v }
+
+// Row views row i.
+func (a Matrix) Row(i int) []complex128 { return a.Data[i*a.Cols : (i+1)*a.Cols : (i+1)*a.Cols] }
+
+// Slice views the rows from up to to.
+func (a Matrix) Slice(from, to int) Matrix {
+	return Matrix{Rows: to - from, Cols: a.Cols, Data: a.Data[from*a.Cols : to*a.Cols]}
+}
+
+// Clone returns a copy that shares nothing with a.
+func (a Matrix) Clone() Matrix {
+	a.Data = slices.Clone(a.Data)
+	return a
+}
+
+// Pick returns a copy of the given rows.
+func (a Matrix) Pick(rows []int) Matrix {
+	m := New(len(rows), a.Cols)
+	for k, i := range rows {
+		copy(m.Row(k), a.Row(i))
+	}
+	return m
+}
+
+// Put overwrites the given rows of a with those of b. It undoes Pick.
+func (a Matrix) Put(rows []int, b Matrix) {
+	for k, i := range rows {
+		copy(a.Row(i), b.Row(k))
+	}
+}
+
+// H returns the conjugate transpose.
+func (a Matrix) H() Matrix {
+	m := New(a.Cols, a.Rows)
+	for i := range a.Rows {
+		for j, v := range a.Row(i) {
+			m.Set(j, i, cmplx.Conj(v))
+		}
+	}
+	return m
+}
+
+// T returns the transpose.
+func (a Matrix) T() Matrix {
+	m := a.H()
+	for i, v := range m.Data {
+		m.Data[i] = cmplx.Conj(v)
+	}
+	return m
+}
+
+// Mul returns a·b.
+func (a Matrix) Mul(b Matrix) Matrix {
+	mustFit(a.Cols == b.Rows)
+	m := New(a.Rows, b.Cols)
+	for i := range a.Rows {
+		for k, v := range a.Row(i) {
+			AddScaled(m.Row(i), v, b.Row(k))
+		}
+	}
+	return m
+}
+
+// MulH returns a·bᴴ.
+func (a Matrix) MulH(b Matrix) Matrix {
+	mustFit(a.Cols == b.Cols)
+	m := New(a.Rows, b.Rows)
+	for i := range a.Rows {
+		for j := range b.Rows {
+			m.Set(i, j, Dot(a.Row(i), b.Row(j)))
+		}
+	}
+	return m
+}
+
+// MulVec returns a·x.
+func (a Matrix) MulVec(x []complex128) []complex128 {
+	mustFit(a.Cols == len(x))
+	y := make([]complex128, a.Rows)
+	for i := range y {
+		y[i] = DotU(a.Row(i), x)
+	}
+	return y
+}
+
+// Sandwich returns a·c·aᴴ: what a covariance c becomes under the weights a.
+func (a Matrix) Sandwich(c Matrix) Matrix { return a.Mul(c).MulH(a) }
+
+// Plus returns a + s·b.
+func (a Matrix) Plus(s float64, b Matrix) Matrix {
+	mustFit(a.Rows == b.Rows && a.Cols == b.Cols)
+	m := a.Clone()
+	AddScaled(m.Data, complex(s, 0), b.Data)
+	return m
+}
+
+// Times returns s·a.
+func (a Matrix) Times(s float64) Matrix {
+	m := a.Clone()
+	Scale(m.Data, complex(s, 0))
+	return m
+}
+
+// UnitRows returns a with each row scaled to length 1. Rows of zeros stay.
+func (a Matrix) UnitRows() Matrix {
+	m := a.Clone()
+	for i := range m.Rows {
+		Normalize(m.Row(i))
+	}
+	return m
+}
+
+// Norm returns the Frobenius norm.
+func (a Matrix) Norm() float64 { return math.Sqrt(Energy(a.Data)) }
+
+func mustFit(ok bool) {
+	if !ok {
+		panic("cmat: shapes do not fit")
+	}
+}

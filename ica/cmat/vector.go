@@ -1,0 +1,65 @@
+package cmat
+
+import "math"
+
+// Power returns |v|².
+func Power(v complex128) float64 { return real(v)*real(v) + imag(v)*imag(v) }
+
+// Energy returns Σ|x|².
+func Energy(x []complex128) (sum float64) {
+	for _, v := range x {
+		sum += Power(v)
+	}
+	return sum
+}
+
+// Dot returns Σ x·y*.
+func Dot(x, y []complex128) (sum complex128) {
+	y = y[:len(x)]
+	for i, v := range x {
+		sum += v * complex(real(y[i]), -imag(y[i]))
+	}
+	return sum
+}
+
+// DotU returns Σ x·y, with nothing conjugated.
+func DotU(x, y []complex128) (sum complex128) {
+	y = y[:len(x)]
+	for i, v := range x {
+		sum += v * y[i]
+	}
+	return sum
+}
+
+// Likeness returns the squared cosine of the angle between x and y, or 0 if either is zero.
+func Likeness(x, y []complex128) float64 {
+	lengths := math.Sqrt(Energy(x)) * math.Sqrt(Energy(y))
+	if lengths == 0 {
+		return 0
+	}
+	return Power(Dot(x, y) * complex(1/lengths, 0))
+}
+
+// AddScaled adds s·x to y.
+func AddScaled(y []complex128, s complex128, x []complex128) {
+	y = y[:len(x)]
+	for i, v := range x {
+		y[i] += s * v
+	}
+}
+
+// Scale multiplies x by s.
+func Scale(x []complex128, s complex128) {
+	for i := range x {
+		x[i] *= s
+	}
+}
+
+// Normalize scales x to length 1, unless it is zero, and returns the length that it had.
+func Normalize(x []complex128) float64 {
+	length := math.Sqrt(Energy(x))
+	if length > 0 {
+		Scale(x, complex(1/length, 0))
+	}
+	return length
+}

@@ -1,0 +1,129 @@
+package ica
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/vec"
+	"github.com/unmix-sdr/unmix/ica/cmat"
+)
+
+// The unitary constraint has a floor: stations that are independent still correlate by chance over n samples, and
+// outputs forced not to must leak 1/4n of each other. So each row is finished alone, by Newton steps under a score
+// fitted to its own output. That also takes it from the combiner that nulls to the one of least error (MMSE).
+
+// gaussianInformation stands for an output about which its envelope tells nothing.
+const gaussianInformation = 1e-9
+
+// score fits the score function φ of the samples z by least squares on the radial basis, and overwrites them with φ
+// less a Gaussian's. It returns the Fisher information less a Gaussian's, and the kurtosis of the envelope.
+func score(re, im []float32) (information, kurtosis float64) {
+	const ridge = 1e-5 // the basis is all but dependent on a constant envelope
+	sums, slopeSums := vec.RadialSums(re, im)
+	n := float64(len(re))
+	gram, slopes := cmat.Identity(len(sums)).Times(ridge), make([]complex128, len(sums))
+	for i, row := range sums {
+		slopes[i] = complex(slopeSums[i]/n, 0)
+		for j, sum := range row {
+			gram.Row(i)[j] += complex(sum/n, 0)
+		}
+	}
+	root := cmat.InverseRoot(gram, 0)
+	along := root.MulVec(slopes)
+	power := real(gram.At(0, 0))
+
+	var c [len(sums)]float32
+	for i, v := range root.H().MulVec(along) {
+		c[i] = float32(real(v))
+	}
+	c[0] -= float32(1 / power)
+	vec.Radial(re, im, c)
+	return max(cmat.Energy(along)-1/power, gaussianInformation), real(gram.At(0, 1))/(power*power) - 2
+}
+
+// newton returns each row's free Newton step on the white samples x, and its information.
+func newton(theta cmat.Matrix, x dsp.Tile, scratch *dsp.Tile) (steps cmat.Matrix, information []float64) {
+	z := mix(scratch, theta, x)
+	information, kurtosis := make([]float64, theta.Rows), make([]float64, theta.Rows)
+	for k := range information {
+		information[k], kurtosis[k] = score(z.IQ(k))
+	}
+	steps = correlation(z, x)
+	for i := range theta.Rows {
+		// What leaks in from another station is not Gaussian either, and would pull a weak one towards it.
+		for j := range theta.Rows {
+			if c := cmat.Dot(theta.Row(i), theta.Row(j)); i != j {
+				cmat.AddScaled(steps.Row(i), c*complex(kurtosis[i]*kurtosis[j]*cmat.Power(c)/2, 0), theta.Row(j))
+			}
+		}
+		cmat.Scale(steps.Row(i), complex(-1/information[i], 0))
+		cmat.Scale(steps.Row(i), complex(1/math.Sqrt(1+4*cmat.Energy(steps.Row(i))), 0)) // at most 1/2
+	}
+	return steps, information
+}
+
+// finish takes Newton steps until they are within their own noise, and returns the rows and their information.
+func finish(theta cmat.Matrix, x dsp.Tile, scratch *dsp.Tile) (_ cmat.Matrix, information []float64) {
+	const mostSteps = 8
+	for range mostSteps {
+		var steps cmat.Matrix
+		steps, information = newton(theta, x, scratch)
+		theta = theta.Plus(1, steps).UnitRows()
+		keepApart(theta, information)
+
+		largest := 0.0
+		for k, info := range information {
+			largest = max(largest, info*cmat.Energy(steps.Row(k)))
+		}
+		if largest*float64(x.Len()) < float64(x.Channels()) {
+			break
+		}
+	}
+	return theta, information
+}
+
+// keepApart pushes any row that has slid onto a better one off it.
+func keepApart(theta cmat.Matrix, information []float64) {
+	const alike = 0.5 // squared correlation
+	order := indices(theta.Rows, func(int) bool { return true })
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(information[j], information[i]) })
+	for k, i := range order {
+		for _, better := range order[:k] {
+			if c := cmat.Dot(theta.Row(i), theta.Row(better)); cmat.Power(c) > alike {
+				cmat.AddScaled(theta.Row(i), -c, theta.Row(better))
+				cmat.Normalize(theta.Row(i))
+			}
+		}
+	}
+}
+
+// blend takes out of the rows as much of their correlation as their errors of estimation explain, each row giving way
+// by how little it knows: the pairwise maximum-likelihood weighting. The MMSE combiner's real correlation stays.
+// independent(i, j) is the number of independent samples behind the correlation of outputs i and j.
+func blend(theta cmat.Matrix, information []float64, independent func(i, j int) float64) cmat.Matrix {
+	blended := theta.Clone()
+	for i := range theta.Rows {
+		for j := range theta.Rows {
+			if i == j {
+				continue
+			}
+			c, own := cmat.Dot(theta.Row(i), theta.Row(j)), 1/information[i]
+			explained := max(own+1/information[j]+1, independent(i, j)*cmat.Power(c)/2)
+			cmat.AddScaled(blended.Row(i), -c*complex(own/explained, 0), theta.Row(j))
+		}
+	}
+	return blended.UnitRows()
+}
+
+// indices returns those of 0 to n − 1 for which keep holds.
+func indices(n int, keep func(int) bool) []int {
+	kept := make([]int, 0, n)
+	for i := range n {
+		if keep(i) {
+			kept = append(kept, i)
+		}
+	}
+	return kept
+}

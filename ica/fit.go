@@ -1,0 +1,153 @@
+package ica
+
+import (
+	"math"
+
+	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/ica/cmat"
+)
+
+const (
+	fewestToFit = 2 * grain // frames
+	mostToFit   = 1 << 14   // frames that a fit iterates on
+	mostSpectra = 128       // snippets of dsp.Bins frames
+)
+
+// sample is what a fit sees of a piece of the stream, whitened.
+type sample struct {
+	white
+	noise       cmat.Matrix // bounds the receivers' own noise from above
+	x           dsp.Tile    // one frame in each stride
+	stride      int
+	snippets    dsp.Tile // runs of consecutive frames
+	spectrogram dsp.Tile // of the snippets
+}
+
+// independent returns the number of independent samples in x, of something that persists for the given frames.
+func (s *sample) independent(persistence float64) float64 {
+	return float64(s.x.Len()) / (1 + max(persistence-1, 0)/float64(s.stride))
+}
+
+// finding is what a fit knows of a station, beside its weights.
+type finding struct {
+	information float64
+	spectrum    *spectrum
+}
+
+// fitter finds the stations in a sample. It holds only scratch space.
+type fitter struct {
+	z, drift, subset dsp.Tile
+	clock            []float32
+	quiet            quiet
+}
+
+// fit returns a row for each station, starting from the weights of those that were on before.
+func (f *fitter) fit(s *sample, before cmat.Matrix) (cmat.Matrix, []finding) {
+	theta := f.separate(s, before)
+	bars := make([]float64, theta.Rows)
+	for k := range bars {
+		bars[k] = significant
+		if k < before.Rows {
+			bars[k] = stillOn
+		}
+	}
+	all := f.weigh(s, theta)
+	isShaped := func(k int) bool { return all[k].shaped(bars[k]) }
+	isGaussian := func(k int) bool { return !isShaped(k) }
+
+	if rest := indices(theta.Rows, isGaussian); len(rest) > 1 {
+		theta.Put(rest, f.separateGaussians(s, theta.Pick(rest)))
+		for _, k := range rest {
+			bars[k] = significant
+		}
+		all = f.weigh(s, theta)
+	}
+
+	information := make([]float64, theta.Rows)
+	shaped, rest := indices(theta.Rows, isShaped), indices(theta.Rows, isGaussian)
+	if len(shaped) > 0 {
+		finished, infos := finish(theta.Pick(shaped), s.x, &f.z)
+		theta.Put(shaped, finished)
+		for i, k := range shaped {
+			information[k] = infos[i]
+		}
+		others := cmat.Complement(finished)
+		theta.Put(rest, cmat.Polar(theta.Pick(rest).MulH(others)).Mul(others))
+	}
+
+	stations := indices(theta.Rows, func(k int) bool { return all[k].station(bars[k]) })
+	findings := make([]finding, len(stations))
+	for i, k := range stations {
+		findings[i] = finding{information: max(information[k], gaussianInformation), spectrum: all[k].spectrum}
+	}
+	return theta.Pick(stations), findings
+}
+
+// separate returns the unitary matrix whose outputs are least Gaussian.
+func (f *fitter) separate(s *sample, before cmat.Matrix) cmat.Matrix {
+	theta := askew(s.rank())
+	if known := min(before.Rows, s.rank()); known > 0 {
+		start := cmat.Polar(s.rows(before.Slice(0, known)))
+		copy(theta.Data, start.Data)
+		copy(theta.Data[len(start.Data):], cmat.Complement(start).Data)
+	}
+	theta = f.climb(s.x, Kurtosis{}, theta)
+
+	// Keyed stations that kurtosis has left mixed spend more time near zero than noise does.
+	const perhapsKeyed, surelyKeyed = 0.3, 0.37
+	z, anyKeyed := mix(&f.z, theta, s.x), false
+	keyed := indices(theta.Rows, func(k int) bool {
+		quiet := f.quiet.mean(z.IQ(k))
+		anyKeyed = anyKeyed || quiet > surelyKeyed
+		return quiet > perhapsKeyed
+	})
+	if anyKeyed && len(keyed) > 1 {
+		rows := theta.Pick(keyed)
+		theta.Put(keyed, f.climb(mix(&f.subset, rows, s.x), &f.quiet, askew(len(keyed))).Mul(rows))
+	}
+	return theta
+}
+
+// climb runs the fixed point until the rows that are not noise move by less than the samples can resolve.
+func (f *fitter) climb(x dsp.Tile, contrast Contrast, theta cmat.Matrix) cmat.Matrix {
+	const mostSteps, resolved = 40, 0.03
+	n, steps := float64(x.Len()), 0
+	// The shift is about the gradient's own noise, which keeps the rows of noise from stirring the others.
+	for it := range fixedPoint(sampled{x: x, contrast: contrast, z: &f.z}, theta, 4/math.Sqrt(n)) {
+		theta, steps = it.theta, steps+1
+		moved := 0.0
+		for k, term := range it.terms {
+			if n*term*term > significant {
+				moved = max(moved, min(term*term, 1)*it.moved[k])
+			}
+		}
+		if n*moved < resolved || steps == mostSteps {
+			break
+		}
+	}
+	return theta
+}
+
+// separateGaussians turns rows in which no contrast has found anything: by how far each stands over the noise, and then
+// by spectrum and time.
+func (f *fitter) separateGaussians(s *sample, theta cmat.Matrix) cmat.Matrix {
+	const slices = 16
+	_, axes := cmat.Eigen(theta.Sandwich(s.noise))
+	theta = axes.Mul(theta)
+
+	cells, persistence := make([]cell, 0, 2*slices), 1.0
+	addCells := func(z dsp.Tile, count int, persistence float64) {
+		for k := range count {
+			part := z.Slice(k*z.Len()/count, (k+1)*z.Len()/count)
+			cells = append(cells, cell{covariance(part), float64(part.Len()) / persistence})
+		}
+	}
+	z := mix(&f.z, theta, s.spectrogram)
+	addCells(z, slices, 2) // a Hann window's bins overlap
+	for k := range theta.Rows {
+		own := newSpectrum(z, k)
+		persistence = max(persistence, own.overlap(own))
+	}
+	addCells(mix(&f.z, theta, s.snippets), min(slices, z.Len()/dsp.Bins), persistence)
+	return partGaussians(cells).Mul(theta)
+}

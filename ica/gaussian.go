@@ -1,0 +1,103 @@
+package ica
+
+import (
+	"math"
+	"math/cmplx"
+
+	"github.com/unmix-sdr/unmix/ica/cmat"
+)
+
+// Gaussian stations have no shape for a contrast to see, but most differ in spectrum or in when they are on. Then one
+// rotation makes them uncorrelated in every band and every time slot at once. It is found pair by pair, maximizing the
+// likelihood −Σ log(power₁·power₂) over those cells (Pham's criterion).
+
+// cell is the covariance of some outputs within a band or a time slot, and the independent samples behind it.
+type cell struct {
+	covariance cmat.Matrix
+	samples    float64
+}
+
+// partGaussians returns the rotation that makes the cells most nearly diagonal, turning only pairs that differ beyond
+// chance. It leaves the cells turned.
+func partGaussians(cells []cell) cmat.Matrix {
+	const mostSweeps = 6
+	n := cells[0].covariance.Rows
+	rotation, turned := cmat.Identity(n), cmat.New(n, n)
+	for sweep, moved := 0, true; moved && sweep < mostSweeps; sweep++ {
+		moved = false
+		for i := range n {
+			for j := range i {
+				axis, gain := bestAxis(cells, i, j)
+				// Once a pair is known to differ, any gain is worth having.
+				if gain < 2*significant && (turned.At(i, j) == 0 || gain < 1) {
+					continue
+				}
+				c := math.Sqrt((1 + axis[0]) / 2)
+				s := complex(axis[1], axis[2]) / complex(2*c, 0)
+				turn(rotation, i, j, c, s)
+				for k := range cells {
+					turn(cells[k].covariance, i, j, c, s)
+					cells[k].covariance = cells[k].covariance.H()
+					turn(cells[k].covariance, i, j, c, s)
+				}
+				turned.Set(i, j, 1)
+				moved = true
+			}
+		}
+	}
+	return rotation
+}
+
+// turn applies a Givens rotation to rows i and j.
+func turn(m cmat.Matrix, i, j int, c float64, s complex128) {
+	for k, a := range m.Row(i) {
+		b := m.At(j, k)
+		m.Set(i, k, complex(c, 0)*a+s*b)
+		m.Set(j, k, complex(c, 0)*b-cmplx.Conj(s)*a)
+	}
+}
+
+// stokes is a point in the unit ball that stands for a 2 × 2 covariance of unit trace, or on the sphere for a rotation.
+// After the rotation u, the covariance p has the powers (1 ± p·u)/2.
+type stokes [3]float64
+
+func (p stokes) dot(u stokes) float64 { return p[0]*u[0] + p[1]*u[1] + p[2]*u[2] }
+
+// direction returns the unit vector along ±p that is nearer to no rotation.
+func (p stokes) direction() stokes {
+	length := math.Copysign(math.Sqrt(p.dot(p)), p[0])
+	if length == 0 {
+		return stokes{1, 0, 0}
+	}
+	return stokes{p[0] / length, p[1] / length, p[2] / length}
+}
+
+// bestAxis returns the likeliest rotation of outputs i and j, and the log-likelihood that it gains over none.
+func bestAxis(cells []cell, i, j int) (axis stokes, gain float64) {
+	const inside = 1 - 1e-6 // keeps the logarithm finite
+	points, clearest := make([]stokes, len(cells)), 0.0
+	for k, c := range cells {
+		a, b, cross := real(c.covariance.At(i, i)), real(c.covariance.At(j, j)), c.covariance.At(i, j)
+		scale := inside / (a + b + silence)
+		points[k] = stokes{scale * (a - b), 2 * scale * real(cross), 2 * scale * imag(cross)}
+		if clarity := c.samples * points[k].dot(points[k]); clarity > clearest {
+			clearest, axis = clarity, points[k]
+		}
+	}
+	// The likelihood is convex in the axis, so the fixed point climbs it monotonically.
+	axis = axis.direction()
+	for range 12 {
+		var gradient stokes
+		for k, p := range points {
+			along := p.dot(axis)
+			for d := range gradient {
+				gradient[d] += cells[k].samples * along / (1 - along*along) * p[d]
+			}
+		}
+		axis = gradient.direction()
+	}
+	for k, p := range points {
+		gain += cells[k].samples * math.Log((1-p[0]*p[0])/(1-square(p.dot(axis))))
+	}
+	return axis, gain
+}

@@ -1,0 +1,36 @@
+package ica
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/unmix-sdr/unmix/dsp"
+)
+
+// Options configure a Learner or a Separator. Only Channels is needed.
+type Options struct {
+	Channels  int // antennas, from 1 to dsp.MaxChannels
+	Lanes     int // outputs, at most Channels; 0 for as many as Channels
+	LookAhead int // most frames by which the output lags the input; 0 for DefaultLookAhead
+}
+
+// The look-ahead, in frames, that serves a recording best, and the least and the most that it may be.
+const (
+	DefaultLookAhead = 1 << 17
+	MinLookAhead     = 1 << 10
+	MaxLookAhead     = 1 << 20
+)
+
+// complete fills in the defaults, and checks the result.
+func (o Options) complete() (Options, error) {
+	o.Lanes, o.LookAhead = cmp.Or(o.Lanes, o.Channels), cmp.Or(o.LookAhead, DefaultLookAhead)
+	switch {
+	case o.Channels < 1 || o.Channels > dsp.MaxChannels:
+		return o, fmt.Errorf("ica: %d channels; an array has from 1 to %d", o.Channels, dsp.MaxChannels)
+	case o.Lanes < 1 || o.Lanes > o.Channels:
+		return o, fmt.Errorf("ica: %d lanes; %d channels give from 1 to %[2]d", o.Lanes, o.Channels)
+	case o.LookAhead < MinLookAhead || o.LookAhead > MaxLookAhead:
+		return o, fmt.Errorf("ica: a look-ahead of %d frames; it is from %d to %d", o.LookAhead, MinLookAhead, MaxLookAhead)
+	}
+	return o, nil
+}

@@ -1,0 +1,63 @@
+package ica
+
+import (
+	"github.com/unmix-sdr/unmix/dsp"
+)
+
+// spectrum is an output's power by frequency, with a mean of 1.
+type spectrum [dsp.Bins]float64
+
+// newSpectrum averages one channel of a spectrogram.
+func newSpectrum(spectrogram dsp.Tile, channel int) *spectrum {
+	var s spectrum
+	frames, total := spectrogram.Len()/dsp.Bins, 0.0
+	for bin := range s {
+		s[bin] = meanPower(spectrogram.Slice(bin*frames, (bin+1)*frames), channel) + silence
+		total += s[bin]
+	}
+	for bin := range s {
+		s[bin] *= dsp.Bins / total
+	}
+	return &s
+}
+
+// overlap returns how many successive frames count as one independent sample of the correlation of two outputs.
+func (s *spectrum) overlap(other *spectrum) (frames float64) {
+	for bin, power := range s {
+		frames += power * other[bin] / dsp.Bins
+	}
+	return frames
+}
+
+// persistence returns how many successive frames count as one independent sample of the envelope: Σ|r(τ)|⁴ over the
+// autocorrelation r.
+func (s *spectrum) persistence() (frames float64) {
+	for shift := range dsp.Bins {
+		sum := 0.0 // the spectrum of |r|², at this shift
+		for bin, power := range s {
+			sum += power * s[(bin+shift)%dsp.Bins]
+		}
+		frames += square(sum/dsp.Bins) / dsp.Bins
+	}
+	return frames
+}
+
+// band returns the mean power of width bins from the given one, wrapping round.
+func (s *spectrum) band(from, width int) (power float64) {
+	for bin := range width {
+		power += s[(from+bin+dsp.Bins)%dsp.Bins]
+	}
+	return power / float64(width)
+}
+
+// lines returns the share of the power that stands in narrow peaks, 10 dB over the spectrum on both sides. A
+// receiver's filter colours noise too, but does not make lines of it.
+func (s *spectrum) lines() (share float64) {
+	const skirt, side = 3, 4 // bins
+	for bin, power := range s {
+		if power > 10*max(s.band(bin-skirt-side+1, side), s.band(bin+skirt, side)) {
+			share += power / dsp.Bins
+		}
+	}
+	return share
+}

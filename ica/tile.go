@@ -1,0 +1,80 @@
+package ica
+
+import (
+	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/vec"
+	"github.com/unmix-sdr/unmix/ica/cmat"
+)
+
+// This file joins the complex matrices of the mathematics to the real matrices of the kernels.
+
+// realForm returns the real matrix that acts on (I, Q) pairs as W acts on complex columns.
+func realForm(W cmat.Matrix) vec.Matrix {
+	m := vec.Dense(make([]float32, 4*len(W.Data)), 2*W.Rows, 2*W.Cols)
+	for i := range W.Rows {
+		upper, lower := m.Row(2*i), m.Row(2*i+1)
+		for j, w := range W.Row(i) {
+			re, im := float32(real(w)), float32(imag(w))
+			upper[2*j], upper[2*j+1] = re, -im
+			lower[2*j], lower[2*j+1] = im, re
+		}
+	}
+	return m
+}
+
+// mix sets dst to W·x and returns it.
+func mix(dst *dsp.Tile, W cmat.Matrix, x dsp.Tile) dsp.Tile {
+	dst.Resize(W.Rows, x.Len())
+	vec.Mul(dst.Matrix, realForm(W), x.Matrix, nil)
+	return *dst
+}
+
+// correlation returns E[a·bᴴ].
+func correlation(a, b dsp.Tile) cmat.Matrix {
+	sums := make([]float64, a.Rows*b.Rows)
+	vec.Correlate(sums, a.Matrix, b.Matrix)
+	return fold(sums, a, b)
+}
+
+// covariance returns E[x·xᴴ], to float64 precision.
+func covariance(x dsp.Tile) cmat.Matrix {
+	sums := make([]float64, x.Rows*x.Rows)
+	vec.Gram(sums, x.Matrix)
+	return fold(sums, x, x)
+}
+
+// fold turns the sums of products of a's and b's real rows into E[a·bᴴ].
+func fold(sums []float64, a, b dsp.Tile) cmat.Matrix {
+	m, scale := cmat.New(a.Channels(), b.Channels()), 1/float64(max(a.Len(), 1))
+	for i := range m.Rows {
+		re, im := sums[2*i*b.Rows:], sums[(2*i+1)*b.Rows:]
+		for j := range m.Cols {
+			m.Set(i, j, complex(scale*(re[2*j]+im[2*j+1]), scale*(im[2*j]-re[2*j+1])))
+		}
+	}
+	return m
+}
+
+// mean returns E x.
+func mean(x dsp.Tile) []complex128 {
+	m, scale := make([]complex128, x.Channels()), 1/float64(max(x.Len(), 1))
+	for k := range m {
+		re, im := x.IQ(k)
+		m[k] = complex(scale*vec.Sum(re), scale*vec.Sum(im))
+	}
+	return m
+}
+
+// centre subtracts x's mean from it.
+func centre(x dsp.Tile) {
+	for i := range x.Rows {
+		row := x.Row(i)
+		vec.Affine(row, row, 1, float32(-vec.Sum(row)/float64(len(row))))
+	}
+}
+
+// meanPower returns E|z|² of one channel.
+func meanPower(z dsp.Tile, channel int) float64 {
+	second, _, _ := vec.Moments(z.IQ(channel))
+	return second / float64(max(z.Len(), 1))
+}
