@@ -4,6 +4,11 @@ import "math"
 
 // WidenU8 sets dst to (src − 127.5)/127.5.
 func WidenU8(dst []float32, src []uint8) {
+	src = head(src, len(dst))
+	if accelerated {
+		widenU8SIMD(dst, src)
+		return
+	}
 	for i := range dst {
 		dst[i] = (float32(src[i]) - 127.5) * (1 / 127.5)
 	}
@@ -11,6 +16,11 @@ func WidenU8(dst []float32, src []uint8) {
 
 // WidenI8 sets dst to src/128.
 func WidenI8(dst []float32, src []int8) {
+	src = head(src, len(dst))
+	if accelerated {
+		widenI8SIMD(dst, src)
+		return
+	}
 	for i := range dst {
 		dst[i] = float32(src[i]) / 128
 	}
@@ -18,32 +28,56 @@ func WidenI8(dst []float32, src []int8) {
 
 // WidenI16 sets dst to src/32768.
 func WidenI16(dst []float32, src []int16) {
+	src = head(src, len(dst))
+	if accelerated {
+		widenI16SIMD(dst, src)
+		return
+	}
 	for i := range dst {
 		dst[i] = float32(src[i]) / 32768
 	}
 }
 
-// NarrowU8 undoes WidenU8, rounding to the nearest value and saturating.
+// NarrowU8 undoes WidenU8, rounding to the nearest value and saturating. NaN counts as zero.
 func NarrowU8(dst []uint8, src []float32) {
+	src = head(src, len(dst))
+	if accelerated {
+		narrowU8SIMD(dst, src)
+		return
+	}
 	for i := range dst {
-		dst[i] = uint8(saturate(src[i]*127.5+127.5, 0, 255))
+		dst[i] = uint8(quantize(src[i], 127.5, 127.5, 0, 255))
 	}
 }
 
-// NarrowI8 undoes WidenI8, rounding to the nearest value and saturating.
+// NarrowI8 undoes WidenI8, rounding to the nearest value and saturating. NaN counts as zero.
 func NarrowI8(dst []int8, src []float32) {
+	src = head(src, len(dst))
+	if accelerated {
+		narrowI8SIMD(dst, src)
+		return
+	}
 	for i := range dst {
-		dst[i] = int8(saturate(src[i]*128, -128, 127))
+		dst[i] = int8(quantize(src[i], 128, 0, -128, 127))
 	}
 }
 
-// NarrowI16 undoes WidenI16, rounding to the nearest value and saturating.
+// NarrowI16 undoes WidenI16, rounding to the nearest value and saturating. NaN counts as zero.
 func NarrowI16(dst []int16, src []float32) {
+	src = head(src, len(dst))
+	if accelerated {
+		narrowI16SIMD(dst, src)
+		return
+	}
 	for i := range dst {
-		dst[i] = int16(saturate(src[i]*32768, -32768, 32767))
+		dst[i] = int16(quantize(src[i], 32768, 0, -32768, 32767))
 	}
 }
 
-func saturate(v, lo, hi float32) float64 {
+func quantize(v, scale, zero, lo, hi float32) float64 {
+	if math.IsNaN(float64(v)) {
+		v = 0
+	}
+	v = float32(v*scale) + zero // the conversion forbids fusing, so every processor gives the same integer
 	return math.RoundToEven(float64(min(max(v, lo), hi)))
 }

@@ -1,0 +1,8 @@
+//go:build !purego
+
+package vec
+
+import "golang.org/x/sys/cpu"
+
+// accelerated says whether the vector kernels run.
+var accelerated = cpu.X86.HasAVX2 && cpu.X86.HasFMA

@@ -1,0 +1,6 @@
+//go:build !amd64 || purego
+
+package vec
+
+// accelerated says whether the vector kernels run.
+var accelerated = false

@@ -1,0 +1,109 @@
+package avx2
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/unmix-sdr/unmix/dsp/vec/gen/lane"
+)
+
+const (
+	runVectors = 64 // terms that a float32 sum takes before it is added to its float64 total
+	resident   = 8  // registers for sums and invariants; the others hold a step's values
+	smallBody  = 6  // steps up to which a body is unrolled, since the loop or a sum's latency would set its pace
+	unrolled   = 4
+)
+
+// loop is a lane kernel being compiled.
+type loop struct {
+	lane.Kernel
+	index      Register
+	slices     map[string]Register
+	invariants map[*lane.Value]VecVirtual   // those that stay in registers
+	sums       []map[*lane.Value]VecVirtual // for each copy of the body
+}
+
+func compile(k lane.Kernel) {
+	function(k.Name, k.Signature, func() {
+		l := newLoop(k)
+		count := Load(ParamIndex(0).Len(), GP64())
+		if len(k.Find(lane.OpSum)) == 0 {
+			l.run(count)
+		} else {
+			l.sumInRuns(count)
+		}
+	})
+}
+
+func newLoop(k lane.Kernel) *loop {
+	invariants, copies := k.Find(lane.OpScalar, lane.OpConst), 1
+	if len(k.Steps)-len(invariants) <= smallBody {
+		copies = unrolled
+	}
+	l := &loop{
+		Kernel:     k,
+		index:      zeroInteger(),
+		slices:     map[string]Register{},
+		invariants: map[*lane.Value]VecVirtual{},
+		sums:       make([]map[*lane.Value]VecVirtual, copies),
+	}
+	for _, v := range k.Find(lane.OpLoad, lane.OpStore) {
+		if l.slices[v.Name] == nil {
+			l.slices[v.Name] = pointer(v.Name)
+		}
+	}
+	for i, v := range invariants {
+		if i+copies*len(k.Find(lane.OpSum)) < resident {
+			l.invariants[v] = broadcast(v)
+		}
+	}
+	return l
+}
+
+// run works through the next count elements.
+func (l *loop) run(count Register) {
+	vectors := func(n int) {
+		repeat(count, n*lanes, func() {
+			for i := range n {
+				(&body{loop: l, vector: i}).emit()
+			}
+			add(n*lanes, l.index)
+		})
+	}
+	if len(l.sums) > 1 {
+		vectors(len(l.sums))
+	}
+	vectors(1)
+	ifAny(count, lanes-1, func() { (&body{loop: l, tail: count, mask: firstLanes(count)}).emit() })
+}
+
+func (l *loop) sumInRuns(left Register) {
+	outputs, zero := l.Find(lane.OpSum), zeroVector()
+	for _, v := range outputs {
+		storeBytes(zero, doubleSize, address(Return(v.Name)))
+	}
+
+	next, count := newLabel("run"), GP64()
+	Label(next)
+	MOVQ(U32(runVectors*lanes*len(l.sums)), count)
+	atMost(count, left)
+	SUBQ(count, left)
+	for i := range l.sums {
+		l.sums[i] = map[*lane.Value]VecVirtual{}
+		for _, v := range outputs {
+			l.sums[i][v] = zeroVector()
+		}
+	}
+	l.run(count)
+	for _, v := range outputs {
+		sum := l.sums[0][v]
+		for _, other := range l.sums[1:] {
+			VADDPS(other[v], sum, sum)
+		}
+		widen(sum)
+		addTotals(address(Return(v.Name)), sum)
+	}
+	TESTQ(left, left)
+	JNZ(LabelRef(next))
+}

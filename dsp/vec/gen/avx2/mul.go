@@ -1,0 +1,168 @@
+package avx2
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+// panels holds the widths into which the columns of a product are cut, each with the height that gives it enough
+// accumulators. Being exact, they need no masks. Those narrower than a vector hold two rows in each register.
+var panels = []struct{ width, height int }{{24, 4}, {16, 6}, {8, 8}, {4, 8}, {2, 8}, {1, 8}}
+
+// product is the state of dst = a·b + bias as it moves down a panel.
+type product struct {
+	column, bias       Register // the panel's offset in bytes, and its bias
+	a, dst             Register // the next tile's first row
+	aStride            stride
+	bStride, dstStride Register
+}
+
+// mul starts every element from its bias and takes its terms in order, so the shape of the tile does not show in it.
+func mul() {
+	function("mul", "func(dst, a, b, bias []float32, rows, cols, depth, dstStride, aStride, bStride int)", func() {
+		p := product{
+			column:    zeroInteger(),
+			aStride:   newStride("aStride", floatSize),
+			bStride:   scaled("bStride", floatSize),
+			dstStride: scaled("dstStride", floatSize),
+		}
+		cols := integer("cols")
+		for _, panel := range panels {
+			repeat(cols, panel.width, func() { p.panel(panel.width, panel.height) })
+		}
+	})
+}
+
+func (p *product) panel(width, tallest int) {
+	p.bias = GP64()
+	LEAQ(maskTable.Offset(vectorSize), p.bias) // zeros
+	given := pointer("bias")
+	ADDQ(p.column, given)
+	CMPQ(address(Param("bias").Len()), U8(0))
+	CMOVQNE(given, p.bias)
+
+	p.a, p.dst = pointer("a"), pointer("dst")
+	ADDQ(p.column, p.dst)
+	rows := integer("rows")
+	for _, height := range []int{tallest, 2, 1} {
+		repeat(rows, height, func() {
+			Commentf("%d rows of %d", height, width)
+			a, b := p.aStride.cursor(p.a, height), pointer("b")
+			ADDQ(p.column, b)
+			if width >= lanes {
+				p.wideTile(a, b, height, width/lanes)
+			} else {
+				p.narrowTile(a, b, height, width)
+			}
+			p.aStride.skip(p.a, height)
+		})
+	}
+	add(width*floatSize, p.column)
+}
+
+func (p *product) wideTile(a cursor, b Register, height, vectors int) {
+	loadRow := func(from Register) (row []VecVirtual) {
+		for j := range vectors {
+			row = append(row, YMM())
+			VMOVUPS(Mem{Base: from, Disp: j * vectorSize}, row[j])
+		}
+		return row
+	}
+	sums := copies(loadRow(p.bias), height)
+	repeat(integer("depth"), 1, func() {
+		row := loadRow(b)
+		for i := range height {
+			weight := YMM()
+			VBROADCASTSS(a.row(i), weight)
+			for j := range vectors {
+				VFMADD231PS(row[j], weight, sums[i][j])
+			}
+		}
+		a.advance(1)
+		ADDQ(p.bStride, b)
+	})
+	for _, row := range sums {
+		for j, sum := range row {
+			VMOVUPS(sum, Mem{Base: p.dst, Disp: j * vectorSize})
+		}
+		ADDQ(p.dstStride, p.dst)
+	}
+}
+
+// narrowTile keeps rows 2i and 2i+1 in the halves of register i. A single row fills both.
+func (p *product) narrowTile(a cursor, b Register, height, width int) {
+	sums := copies([]VecVirtual{inBothHalves(p.bias, width)}, (height+1)/2)
+	step := func(weights func(pair int) VecVirtual) {
+		row := inBothHalves(b, width)
+		ADDQ(p.bStride, b)
+		for i, sum := range sums {
+			VFMADD231PS(row, weights(i), sum[0])
+		}
+	}
+	depth := integer("depth")
+	if height > 2 {
+		repeat(depth, 4, func() { // one load fetches a row's weights for four steps
+			var fours []VecVirtual
+			for i := range sums {
+				fours = append(fours, loadHalves(a.row(2*i), a.row(2*i+1)))
+			}
+			for k := range 4 {
+				step(func(i int) VecVirtual {
+					weights := YMM()
+					VSHUFPS(U8(k*0b01010101), fours[i], fours[i], weights)
+					return weights
+				})
+			}
+			a.advance(4)
+		})
+	}
+	repeat(depth, 1, func() {
+		step(func(i int) VecVirtual {
+			low, high := YMM(), YMM()
+			VBROADCASTSS(a.row(2*i), low)
+			if height > 1 {
+				VBROADCASTSS(a.row(2*i+1), high)
+				VBLENDPS(U8(0xf0), high, low, low)
+			}
+			return low
+		})
+		a.advance(1)
+	})
+	for i := range height {
+		sum := sums[i/2][0]
+		if i%2 == 1 {
+			VEXTRACTF128(U8(1), sum, sum.AsX())
+		}
+		storeBytes(sum, width*floatSize, Mem{Base: p.dst})
+		ADDQ(p.dstStride, p.dst)
+	}
+}
+
+// inBothHalves loads 1, 2 or 4 floats into the start of each half of a register.
+func inBothHalves(from Register, width int) VecVirtual {
+	v := YMM()
+	switch width {
+	case 4:
+		VBROADCASTF128(Mem{Base: from}, v)
+	case 2:
+		VBROADCASTSD(Mem{Base: from}, v)
+	default:
+		VBROADCASTSS(Mem{Base: from}, v)
+	}
+	return v
+}
+
+// copies returns n rows of registers with the same contents, of which row is the first.
+func copies(row []VecVirtual, n int) [][]VecVirtual {
+	rows := [][]VecVirtual{row}
+	for len(rows) < n {
+		next := make([]VecVirtual, len(row))
+		for j := range row {
+			next[j] = YMM()
+			VMOVAPS(row[j], next[j])
+		}
+		rows = append(rows, next)
+	}
+	return rows
+}
