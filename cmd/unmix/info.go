@@ -1,0 +1,88 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/unmix-sdr/unmix/hw"
+	"github.com/unmix-sdr/unmix/hw/replay"
+)
+
+func newInfoCommand() *cobra.Command {
+	var (
+		input  inputFlags
+		asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:   "info INPUT...",
+		Short: "Say what a recording holds",
+		Long: `Info prints a recording's format, channels, sample rate, centre frequency and length.
+Several inputs are described as the one array that they make.`,
+		Example: `  unmix info array.sigmf-meta
+  unmix info left.sigmf-meta right.sigmf-meta --json`,
+		Args: needInput,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			info, err := replay.Describe(paths, input.Options)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printInfoJSON(cmd.OutOrStdout(), info)
+			}
+			return printInfo(cmd.OutOrStdout(), info)
+		},
+	}
+	input.register(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object, with null for what is unknown")
+	return cmd
+}
+
+func printInfo(w io.Writer, info hw.Info) error {
+	seconds := 0.0
+	if info.Rate > 0 {
+		seconds = float64(info.Samples) / info.Rate
+	}
+	_, err := fmt.Fprintf(w, `Format       %s, %v
+Channels     %d
+Sample rate  %s
+Frequency    %s
+Samples      %s
+Duration     %s
+`, info.Kind, info.Layout.Format, info.Layout.Channels, quantity(info.Rate/1e6, 12, "MS/s"),
+		quantity(info.Frequency/1e6, 12, "MHz"), quantity(float64(info.Samples), 16, "a channel"), quantity(seconds, 6, "s"))
+	return err
+}
+
+func quantity(v float64, digits int, unit string) string {
+	if v == 0 {
+		return "unknown"
+	}
+	return strconv.FormatFloat(v, 'g', digits, 64) + " " + unit
+}
+
+func printInfoJSON(w io.Writer, info hw.Info) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(struct {
+		Format     string   `json:"format"`
+		SampleType string   `json:"sample_type"`
+		Channels   int      `json:"channels"`
+		Rate       *float64 `json:"sample_rate"`
+		Frequency  *float64 `json:"frequency"`
+		Samples    *int64   `json:"samples"`
+	}{
+		info.Kind, info.Layout.Format.String(), info.Layout.Channels,
+		nilIfZero(info.Rate), nilIfZero(info.Frequency), nilIfZero(info.Samples),
+	})
+}
+
+func nilIfZero[T float64 | int64](v T) *T {
+	if v == 0 {
+		return nil
+	}
+	return &v
+}
