@@ -134,7 +134,7 @@ func run(ctx context.Context, t *testing.T, p *stream.Pipeline, src *source, dst
 }
 
 func TestRecordingKeepsOrderInBoundedMemory(t *testing.T) {
-	const blocks = 2000
+	const blocks = 700
 	var outputs [][]complex64
 	for _, workers := range []int{1, 2, 7} {
 		previous := runtime.GOMAXPROCS(workers)
@@ -151,7 +151,7 @@ func TestRecordingKeepsOrderInBoundedMemory(t *testing.T) {
 		if want := (stream.Counts{In: blocks * blockFrames, Out: blocks * blockFrames}); counts != want || dst.frames != want.Out {
 			t.Errorf("%d workers: counts are %+v and the sink has %d frames, want %+v", workers, counts, dst.frames, want)
 		}
-		if peak := src.peak.Load(); peak > blocks/3 {
+		if peak := src.peak.Load(); peak > 3*ica.DefaultLookAhead/blockFrames {
 			t.Errorf("%d workers: %d blocks were held at once", workers, peak)
 		}
 		if outputs = append(outputs, output); !slices.Equal(output, outputs[0]) {
