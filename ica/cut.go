@@ -20,7 +20,7 @@ type cut struct {
 
 // cuts returns where the series changes, in order.
 func (s series) cuts() []cut {
-	edges := s.joinSwings(append(s.bisect([]int{0}, 0), s.len()))
+	edges := s.joinSwings(append(s.bisect([]int{0}, 0, s.len()), s.len()))
 	cuts := make([]cut, len(edges)-2)
 	for k := range cuts {
 		cuts[k] = s.slice(edges[k], edges[k+2]).classify(edges[k+1] - edges[k])
@@ -28,18 +28,18 @@ func (s series) cuts() []cut {
 	return cuts
 }
 
-// bisect appends the grains at which s changes, counted from offset, by binary segmentation.
-func (s series) bisect(edges []int, offset int) []int {
-	if s.len() < 2*shortestPiece {
+// bisect appends the grains between from and to at which s changes, by binary segmentation.
+func (s series) bisect(edges []int, from, to int) []int {
+	if to-from < 2*shortestPiece {
 		return edges
 	}
-	k, found := s.change()
+	// The grain beside a cut may hold some of both sides, which is not another change.
+	k, found := s.slice(from+1, to-1).change()
 	if !found {
 		return edges
 	}
-	k = min(max(k, shortestPiece), s.len()-shortestPiece)
-	edges = append(s.slice(0, k).bisect(edges, offset), offset+k)
-	return s.slice(k, s.len()).bisect(edges, offset+k)
+	k = min(max(from+1+k, from+shortestPiece), to-shortestPiece)
+	return s.bisect(append(s.bisect(edges, from, k), k), k, to)
 }
 
 // change returns the grain at which s changes most clearly, if it does.
@@ -110,8 +110,7 @@ func (s series) classify(k int) cut {
 
 	// A jump is whole across the cut itself; of a drift, only a part is.
 	across := V.Sandwich(s.mean(k, k+(s.len()-k)/3).Plus(-1, s.mean(k-k/3, k)))
-	c := cut{at: s.frame(k), abrupt: real(cmat.Dot(across.Data, step.Data)) > 0.7*cmat.Energy(step.Data)}
-	return c
+	return cut{at: s.frame(k), abrupt: real(cmat.Dot(across.Data, step.Data)) > 0.7*cmat.Energy(step.Data)}
 }
 
 // joinSwings drops the edges round pieces that are too short for how much the power swings about them: one or two

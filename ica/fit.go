@@ -19,8 +19,9 @@ type sample struct {
 	noise       cmat.Matrix // bounds the receivers' own noise from above
 	x           dsp.Tile    // one frame in each stride
 	stride      int
-	snippets    dsp.Tile // runs of consecutive frames
-	spectrogram dsp.Tile // of the snippets
+	mean        []complex128 // taken out of x
+	snippets    dsp.Tile     // runs of consecutive frames
+	spectrogram dsp.Tile     // of the snippets
 }
 
 // independent returns the number of independent samples in x, of something that persists for the given frames.
@@ -32,6 +33,7 @@ func (s *sample) independent(persistence float64) float64 {
 type finding struct {
 	information float64
 	spectrum    *spectrum
+	carrier     bool // the mean of its output is its own
 }
 
 // fitter finds the stations in a sample. It holds only scratch space.
@@ -78,7 +80,11 @@ func (f *fitter) fit(s *sample, before cmat.Matrix) (cmat.Matrix, []finding) {
 	stations := indices(theta.Rows, func(k int) bool { return all[k].station(bars[k]) })
 	findings := make([]finding, len(stations))
 	for i, k := range stations {
-		findings[i] = finding{information: max(information[k], gaussianInformation), spectrum: all[k].spectrum}
+		findings[i] = finding{
+			information: max(information[k], gaussianInformation),
+			spectrum:    all[k].spectrum,
+			carrier:     ownsMean(cmat.DotU(theta.Row(k), s.mean), mix(&f.z, theta.Slice(k, k+1), s.x), &f.subset),
+		}
 	}
 	return theta.Pick(stations), findings
 }
@@ -94,7 +100,8 @@ func (f *fitter) separate(s *sample, before cmat.Matrix) cmat.Matrix {
 	theta = f.climb(s.x, Kurtosis{}, theta)
 
 	// Keyed stations that kurtosis has left mixed spend more time near zero than noise does.
-	const perhapsKeyed, surelyKeyed = 0.3, 0.37
+	const perhapsKeyed = 0.3
+	surelyKeyed := gaussianQuiet + math.Sqrt(significant*gaussianQuietVariance/float64(s.x.Len()))
 	z, anyKeyed := mix(&f.z, theta, s.x), false
 	keyed := indices(theta.Rows, func(k int) bool {
 		quiet := f.quiet.mean(z.IQ(k))

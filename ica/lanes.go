@@ -18,6 +18,7 @@ type lane struct {
 	id       int          // 0 before any station
 	steering []complex128 // of the station, at the amplitude at which each antenna hears it
 	on       bool
+	row      int   // of the station among the run's
 	heard    int64 // the frame up to which it was on
 }
 
@@ -45,6 +46,7 @@ func (l *lanes) assign(W cmat.Matrix, space white, piece stretch) []Station {
 			lane.on, lane.weights = false, l.idle(i, W, steering)
 			continue
 		}
+		lane.row = carried[k]
 		stations = append(stations, lane.carry(W.Row(carried[k]), steering.Row(carried[k]), piece))
 		stations[len(stations)-1].Lane = i
 	}

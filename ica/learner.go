@@ -180,6 +180,11 @@ func (l *Learner) advance(from int64, end cut, open bool) {
 		rows := l.publish(fresh)
 		l.schedule.moveTo(fresh.from+int64(lead), rows, l.stations)
 	}
+		for _, f := range l.run.findings {
+			x = append(x, f.information)
+		}
+		return
+	}())
 	l.schedule.holdTo(fresh.to-int64(trail), l.stations)
 	l.read, l.open, l.watching, l.jumped = end.at, open, l.watching && open, false
 }
@@ -191,7 +196,8 @@ func (l *Learner) publish(fresh stretch) cmat.Matrix {
 	rows := cmat.New(l.options.Lanes, l.options.Channels+1)
 	for i, lane := range l.lanes.all {
 		copy(rows.Row(i), lane.weights)
-		if l.options.Channels > 1 { // one channel passes through untouched
+		// One channel passes through untouched.
+		if l.options.Channels > 1 && !(lane.on && l.run.findings[lane.row].carrier) {
 			rows.Set(i, l.options.Channels, -l.offset.under(lane.weights))
 		}
 	}

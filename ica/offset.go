@@ -1,7 +1,11 @@
 package ica
 
 import (
+	"math"
+	"math/cmplx"
+
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/vec"
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
@@ -11,49 +15,78 @@ type offset struct {
 	mean        []complex128
 	uncertainty cmat.Matrix // the covariance of its error
 
-	// The last tile's mean, and how much its parts disagree about it.
-	seen    []complex128
-	scatter cmat.Matrix
+	parts   cmat.Matrix // sums over each eighth of the piece being measured
 	samples int
 }
 
-// note measures a tile, before it is centred.
+// note adds frames spread evenly over the piece being measured.
 func (o *offset) note(y dsp.Tile) {
 	const parts = 8
-	o.seen, o.samples = mean(y), y.Len()
-	errors := cmat.New(parts, y.Channels())
-	for k := range parts {
-		copy(errors.Row(k), mean(y.Slice(k*y.Len()/parts, (k+1)*y.Len()/parts)))
-		cmat.AddScaled(errors.Row(k), -1, o.seen)
+	if o.samples == 0 {
+		o.parts = cmat.New(parts, y.Channels())
 	}
-	errors = errors.T()
-	o.scatter = errors.MulH(errors).Times(1.0 / (parts * (parts - 1)))
+	for k := range parts {
+		cmat.AddScaled(o.parts.Row(k), complex(float64(y.Len()), 0), mean(y.Slice(k*y.Len()/parts, (k+1)*y.Len()/parts)))
+	}
+	o.samples += y.Len()
 }
 
-// update takes in the tile last noted, whose covariance is about R.
+// update takes in the piece that was noted, whose covariance is R.
 func (o *offset) update(R cmat.Matrix) {
-	noise := o.scatter.Plus(1/float64(o.samples), R)
+	n, parts := float64(o.samples), float64(o.parts.Rows)
+	o.samples = 0
+	seen, errors := make([]complex128, R.Rows), o.parts.Times(1/n)
+	for k := range errors.Rows {
+		cmat.AddScaled(seen, complex(1/parts, 0), errors.Row(k))
+	}
+	for k := range errors.Rows {
+		cmat.AddScaled(errors.Row(k), -1, seen)
+	}
+	// The parts' scatter shows how unsure anything slow makes the mean, and R/n keeps so few from flattering it.
+	noise := R.Times(1/n).Plus(1/(parts*(parts-1)), errors.T().MulH(errors.T()))
+
 	if o.mean != nil {
-		o.uncertainty = o.uncertainty.Times(1 + float64(o.samples)/runMemory)
+		o.uncertainty = o.uncertainty.Times(1 + n/runMemory)
 		V := whitening(o.uncertainty.Plus(1, noise))
-		cmat.AddScaled(o.seen, -1, o.mean)
-		if surprise := V.MulVec(o.seen); cmat.Energy(surprise) < float64(changed+2*V.Rows) {
+		surprise := V.MulVec(seen)
+		cmat.AddScaled(surprise, -1, V.MulVec(o.mean))
+		if cmat.Energy(surprise) < float64(changed+2*V.Rows) {
 			gain := o.uncertainty.MulH(V)
 			cmat.AddScaled(o.mean, 1, gain.MulVec(surprise))
 			o.uncertainty = o.uncertainty.Plus(-1, gain.MulH(gain))
 			return
 		}
-		cmat.AddScaled(o.seen, 1, o.mean)
 	}
-	o.mean, o.uncertainty = o.seen, noise
+	o.mean, o.uncertainty = seen, noise
 }
 
 // under returns the mean of the output with weights w, shrunk to zero where chance explains it.
 func (o *offset) under(w []complex128) complex128 {
-	const sure = 6 // variances
+	const sure = 9 // variances
 	m, variance := cmat.DotU(w, o.mean), real(cmat.FromRows(w).Sandwich(o.uncertainty).At(0, 0))
 	if cmat.Power(m) <= sure*variance {
 		return 0
 	}
 	return m * complex(1-square(sure*variance/cmat.Power(m)), 0)
+}
+
+// ownsMean reports whether the mean m of an output is its station's carrier, given the mean-free, unit-power samples z.
+// A spike has nothing to do with the modulation round it. A carrier has: AM swings along it, and does not reach zero;
+// keying and narrow FM are skewed along it.
+func ownsMean(m complex128, z dsp.Tile, scratch *dsp.Tile) bool {
+	power := cmat.Power(m)
+	if power < 0.01 {
+		return false
+	}
+	toward := cmplx.Rect(1, -cmplx.Phase(m))
+	re, im := z.IQ(0)
+	_, _, pseudo := vec.Moments(re, im)
+	if power > 1.5 && real(pseudo*toward*toward) > 0.3*float64(z.Len()) {
+		return true
+	}
+	scratch.Resize(1, z.Len())
+	vec.Power(scratch.Row(0), re, im)
+	clear(scratch.Row(1))
+	skew := correlation(z, *scratch).At(0, 0) * toward
+	return math.Abs(real(skew)) > max(0.1, 2*math.Abs(imag(skew)))
 }

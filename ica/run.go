@@ -26,6 +26,7 @@ type run struct {
 	fitter      fitter
 	sample      sample
 	y           dsp.Tile
+	mean        []complex128 // that y had
 	spectrogram dsp.Spectrogram
 }
 
@@ -36,8 +37,10 @@ func (r *run) begin(piece stretch) {
 	s.white, s.stride = r.observe(piece.thin(stride, 0)), stride
 	if s.rank() == 0 || piece.len() < fewestToFit {
 		r.W, r.findings = cmat.New(0, s.R.Cols), nil
+		r.offset.update(s.R)
 		return
 	}
+	s.mean = s.V.MulVec(r.mean)
 	s.noise = s.ofNoise(s.noiseBound())
 	mix(&s.x, s.V, r.y)
 	centre(r.backlog.gather(&r.y, piece.snippets(mostSpectra, dsp.Bins)))
@@ -51,7 +54,7 @@ func (r *run) begin(piece stretch) {
 // extend learns from the frames up to end, if enough have come, and reports whether it did. The more it has learned
 // from, the fewer it takes.
 func (r *run) extend(end int64) bool {
-	const plenty = 1 << 16
+	const plenty = 1 << 17
 	piece := stretch{r.span.to, end}
 	one := min(1+int(square(r.whitener.samples/plenty)), sparsest)
 	piece.from = max(piece.from, r.backlog.blocks[0].from)
@@ -83,17 +86,16 @@ func (r *run) stepThrough(piece stretch, stride, firstPhase, endPhase int) {
 		}
 		r.W.Put(shaped, space.weights(theta))
 	}
+	r.offset.update(r.whitener.Covariance())
 }
 
 // observe gathers frames into r.y, mean-free, and returns the covariance that they bring the run to.
 func (r *run) observe(c comb) white {
 	y := r.backlog.gather(&r.y, c)
 	r.offset.note(y)
-	centre(y)
+	r.mean = centre(y)
 	r.whitener.Observe(y)
-	space := newWhite(r.whitener.Covariance())
-	r.offset.update(space.R)
-	return space
+	return newWhite(r.whitener.Covariance())
 }
 
 // weights returns the stations' weights, for outputs of unit power, and the covariance that they hold under.

@@ -65,12 +65,15 @@ func mean(x dsp.Tile) []complex128 {
 	return m
 }
 
-// centre subtracts x's mean from it.
-func centre(x dsp.Tile) {
-	for i := range x.Rows {
-		row := x.Row(i)
-		vec.Affine(row, row, 1, float32(-vec.Sum(row)/float64(len(row))))
+// centre subtracts x's mean from it, and returns that mean.
+func centre(x dsp.Tile) []complex128 {
+	means := mean(x)
+	for k, m := range means {
+		re, im := x.IQ(k)
+		vec.Affine(re, re, 1, float32(-real(m)))
+		vec.Affine(im, im, 1, float32(-imag(m)))
 	}
+	return means
 }
 
 // meanPower returns E|z|² of one channel.
