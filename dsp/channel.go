@@ -2,12 +2,17 @@ package dsp
 
 // SetChannel copies one channel's consecutive samples, in the block's format, into its frames.
 func (b *Block) SetChannel(channel int, src []byte) {
-	b.copyChannel(b.Data[channel*b.Layout.Format.Size():], b.Layout.Channels, src, 1)
+	b.copyChannel(b.from(channel), b.Layout.Channels, src, 1)
 }
 
 // Channel copies one channel out of the block's frames into dst, in the block's format.
 func (b *Block) Channel(dst []byte, channel int) {
-	b.copyChannel(dst, 1, b.Data[channel*b.Layout.Format.Size():], b.Layout.Channels)
+	b.copyChannel(dst, 1, b.from(channel), b.Layout.Channels)
+}
+
+// from returns the block's bytes from a channel's first sample on.
+func (b *Block) from(channel int) []byte {
+	return b.Data[min(channel*b.Layout.Format.Size(), len(b.Data)):]
 }
 
 func (b *Block) copyChannel(dst []byte, dstStride int, src []byte, srcStride int) {

@@ -38,6 +38,9 @@ func (t Tile) Slice(from, to int) Tile {
 
 // Select views the channels from up to to.
 func (t Tile) Select(from, to int) Tile {
+	if from < 0 || to < from || to > t.Channels() {
+		panic("dsp: tile channels out of range")
+	}
 	t.Rows, t.Data = 2*(to-from), t.Data[min(2*from*t.Stride, len(t.Data)):]
 	return t
 }
