@@ -180,11 +180,6 @@ func (l *Learner) advance(from int64, end cut, open bool) {
 		rows := l.publish(fresh)
 		l.schedule.moveTo(fresh.from+int64(lead), rows, l.stations)
 	}
-		for _, f := range l.run.findings {
-			x = append(x, f.information)
-		}
-		return
-	}())
 	l.schedule.holdTo(fresh.to-int64(trail), l.stations)
 	l.read, l.open, l.watching, l.jumped = end.at, open, l.watching && open, false
 }
