@@ -5,7 +5,6 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -16,8 +15,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-
-	"github.com/unmix-sdr/unmix/stream/report"
 )
 
 // program returns a command that runs unmix as a process of its own.
@@ -25,13 +22,6 @@ func program(t *testing.T, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), "unmix", args...)
 	cmd.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0")
 	return cmd
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // twoChannels writes the metadata of a cu8 recording, and returns the path for its samples.
@@ -84,14 +74,9 @@ func TestSignalFinishesTheFiles(t *testing.T) {
 	}()
 	_ = cmd.Wait() // the exit code is checked below
 
-	var r report.Report
-	text, err := os.ReadFile(filepath.Join(dir, "report.json"))
-	check(t, err)
-	check(t, json.Unmarshal(text, &r))
-	lane, err := os.Stat(filepath.Join(dir, "source-1.sigmf-data"))
-	check(t, err)
-	if r.Samples < 1<<17 || lane.Size() != 8*r.Samples {
-		t.Errorf("the report has %d samples, and the lane %d bytes", r.Samples, lane.Size())
+	lanes, r := readResults(t, dir)
+	if r.Samples < 1<<17 || int64(len(lanes[0])) != r.Samples {
+		t.Errorf("the report has %d samples, and the lane %d", r.Samples, len(lanes[0]))
 	}
 	if want := fmt.Sprintf("the first %d samples", r.Samples); cmd.ProcessState.ExitCode() != 1 || !strings.Contains(stderr.String(), want) {
 		t.Errorf("%v, after saying %q", cmd.ProcessState, stderr.String())
