@@ -68,16 +68,12 @@ func (s series) change() (at int, found bool) {
 	if worst < changed || beat {
 		return 0, false
 	}
-	g := best.from
+	// Of the interval's two ends, cut at the one nearer the middle.
+	g, first, last := best.from, 0, best.to
 	if abs(2*best.to-groups) < abs(2*best.from-groups) {
-		g = best.to
+		g, first, last = best.to, best.from, groups
 	}
-	before, after := s.mean(edge(best.from), edge(best.to)), cmat.Matrix{}
-	if g == best.from {
-		before, after = s.mean(0, edge(g)), before
-	} else {
-		after = s.mean(edge(g), s.len())
-	}
+	before, after := s.mean(edge(first), edge(g)), s.mean(edge(g), edge(last))
 	return edge(g-1) + s.slice(edge(g-1), edge(g+1)).crossing(before, after), true
 }
 

@@ -131,11 +131,11 @@ func (l *Learner) since() int64 {
 // more frames, unless it is the only one.
 func (l *Learner) lookCloser(now int64, end cut, last, drifted bool) {
 	l.series.cover(stretch{l.since(), now}, &l.backlog, &l.scratch)
-	from, decided := l.series.from, false
-	if l.open && !drifted {
+	from, cuts, decided := l.series.from, l.series.cuts(), false
+	if l.open && (len(cuts) > 0 || !drifted) { // with no cut to explain it, a drift outdates the run
 		from = l.run.span.from
 	}
-	for _, c := range l.series.cuts() {
+	for _, c := range cuts {
 		if c.at > l.read {
 			l.advance(from, c, false)
 			decided = true
@@ -191,8 +191,8 @@ func (l *Learner) publish(fresh stretch) cmat.Matrix {
 	rows := cmat.New(l.options.Lanes, l.options.Channels+1)
 	for i, lane := range l.lanes.all {
 		copy(rows.Row(i), lane.weights)
-		// One channel passes through untouched.
-		if l.options.Channels > 1 && !(lane.on && l.run.findings[lane.row].carrier) {
+		carrier := lane.on && l.run.findings[lane.row].carrier
+		if !carrier && l.options.Channels > 1 { // one channel passes through untouched
 			rows.Set(i, l.options.Channels, -l.offset.under(lane.weights))
 		}
 	}
