@@ -395,7 +395,7 @@ done26:
 
 done16:
 	ADDQ $+16, DI
-	SUBQ $+8, DI
+	SUBQ $+12, DI
 	JLT  done30
 
 loop29:
@@ -408,154 +408,277 @@ loop29:
 	MOVQ    dst_base+0(FP), R10
 	ADDQ    AX, R10
 	MOVQ    rows+96(FP), R11
-	SUBQ    $+8, R11
+	SUBQ    $+6, R11
 	JLT     done32
 
 loop31:
-	// 8 rows of 8
-	MOVQ    R9, R12
-	LEAQ    (R9)(CX*4), R13
-	MOVQ    b_base+48(FP), R14
-	ADDQ    AX, R14
-	VMOVUPS (R8), Y0
-	VMOVAPS Y0, Y1
-	VMOVAPS Y0, Y2
-	VMOVAPS Y0, Y3
-	VMOVAPS Y0, Y4
-	VMOVAPS Y0, Y5
-	VMOVAPS Y0, Y6
-	VMOVAPS Y0, Y7
-	MOVQ    depth+112(FP), R15
-	SUBQ    $+1, R15
-	JLT     done34
+	// 6 rows of 12
+	MOVQ           R9, R12
+	LEAQ           (R9)(CX*4), R13
+	MOVQ           b_base+48(FP), R14
+	ADDQ           AX, R14
+	VBROADCASTF128 (R8), Y0
+	VBROADCASTF128 16(R8), Y1
+	VBROADCASTF128 32(R8), Y2
+	VMOVAPS        Y0, Y3
+	VMOVAPS        Y1, Y4
+	VMOVAPS        Y2, Y5
+	VMOVAPS        Y0, Y6
+	VMOVAPS        Y1, Y7
+	VMOVAPS        Y2, Y8
+	MOVQ           depth+112(FP), R15
+	SUBQ           $+4, R15
+	JLT            done34
 
 loop33:
-	VMOVUPS      (R14), Y8
-	VBROADCASTSS (R12), Y9
-	VFMADD231PS  Y8, Y9, Y0
-	VBROADCASTSS (R12)(CX*1), Y9
-	VFMADD231PS  Y8, Y9, Y1
-	VBROADCASTSS (R12)(CX*2), Y9
-	VFMADD231PS  Y8, Y9, Y2
-	VBROADCASTSS (R12)(DX*1), Y9
-	VFMADD231PS  Y8, Y9, Y3
-	VBROADCASTSS (R13), Y9
-	VFMADD231PS  Y8, Y9, Y4
-	VBROADCASTSS (R13)(CX*1), Y9
-	VFMADD231PS  Y8, Y9, Y5
-	VBROADCASTSS (R13)(CX*2), Y9
-	VFMADD231PS  Y8, Y9, Y6
-	VBROADCASTSS (R13)(DX*1), Y9
-	VFMADD231PS  Y8, Y9, Y7
-	ADDQ         $+4, R12
-	ADDQ         $+4, R13
-	ADDQ         BX, R14
-	SUBQ         $+1, R15
-	JGE          loop33
+	VBROADCASTF128 (R12), Y9
+	VINSERTF128    $0x01, (R12)(CX*1), Y9, Y9
+	VBROADCASTF128 (R12)(CX*2), Y10
+	VINSERTF128    $0x01, (R12)(DX*1), Y10, Y10
+	VBROADCASTF128 (R13), Y11
+	VINSERTF128    $0x01, (R13)(CX*1), Y11, Y11
+	VBROADCASTF128 (R14), Y12
+	VBROADCASTF128 16(R14), Y13
+	VBROADCASTF128 32(R14), Y14
+	ADDQ           BX, R14
+	VSHUFPS        $0x00, Y9, Y9, Y15
+	VFMADD231PS    Y12, Y15, Y0
+	VFMADD231PS    Y13, Y15, Y1
+	VFMADD231PS    Y14, Y15, Y2
+	VSHUFPS        $0x00, Y10, Y10, Y15
+	VFMADD231PS    Y12, Y15, Y3
+	VFMADD231PS    Y13, Y15, Y4
+	VFMADD231PS    Y14, Y15, Y5
+	VSHUFPS        $0x00, Y11, Y11, Y15
+	VFMADD231PS    Y12, Y15, Y6
+	VFMADD231PS    Y13, Y15, Y7
+	VFMADD231PS    Y14, Y15, Y8
+	VBROADCASTF128 (R14), Y12
+	VBROADCASTF128 16(R14), Y13
+	VBROADCASTF128 32(R14), Y14
+	ADDQ           BX, R14
+	VSHUFPS        $0x55, Y9, Y9, Y15
+	VFMADD231PS    Y12, Y15, Y0
+	VFMADD231PS    Y13, Y15, Y1
+	VFMADD231PS    Y14, Y15, Y2
+	VSHUFPS        $0x55, Y10, Y10, Y15
+	VFMADD231PS    Y12, Y15, Y3
+	VFMADD231PS    Y13, Y15, Y4
+	VFMADD231PS    Y14, Y15, Y5
+	VSHUFPS        $0x55, Y11, Y11, Y15
+	VFMADD231PS    Y12, Y15, Y6
+	VFMADD231PS    Y13, Y15, Y7
+	VFMADD231PS    Y14, Y15, Y8
+	VBROADCASTF128 (R14), Y12
+	VBROADCASTF128 16(R14), Y13
+	VBROADCASTF128 32(R14), Y14
+	ADDQ           BX, R14
+	VSHUFPS        $0xaa, Y9, Y9, Y15
+	VFMADD231PS    Y12, Y15, Y0
+	VFMADD231PS    Y13, Y15, Y1
+	VFMADD231PS    Y14, Y15, Y2
+	VSHUFPS        $0xaa, Y10, Y10, Y15
+	VFMADD231PS    Y12, Y15, Y3
+	VFMADD231PS    Y13, Y15, Y4
+	VFMADD231PS    Y14, Y15, Y5
+	VSHUFPS        $0xaa, Y11, Y11, Y15
+	VFMADD231PS    Y12, Y15, Y6
+	VFMADD231PS    Y13, Y15, Y7
+	VFMADD231PS    Y14, Y15, Y8
+	VBROADCASTF128 (R14), Y12
+	VBROADCASTF128 16(R14), Y13
+	VBROADCASTF128 32(R14), Y14
+	ADDQ           BX, R14
+	VSHUFPS        $0xff, Y9, Y9, Y9
+	VFMADD231PS    Y12, Y9, Y0
+	VFMADD231PS    Y13, Y9, Y1
+	VFMADD231PS    Y14, Y9, Y2
+	VSHUFPS        $0xff, Y10, Y10, Y9
+	VFMADD231PS    Y12, Y9, Y3
+	VFMADD231PS    Y13, Y9, Y4
+	VFMADD231PS    Y14, Y9, Y5
+	VSHUFPS        $0xff, Y11, Y11, Y9
+	VFMADD231PS    Y12, Y9, Y6
+	VFMADD231PS    Y13, Y9, Y7
+	VFMADD231PS    Y14, Y9, Y8
+	ADDQ           $+16, R12
+	ADDQ           $+16, R13
+	SUBQ           $+4, R15
+	JGE            loop33
 
 done34:
-	ADDQ    $+1, R15
-	VMOVUPS Y0, (R10)
-	ADDQ    SI, R10
-	VMOVUPS Y1, (R10)
-	ADDQ    SI, R10
-	VMOVUPS Y2, (R10)
-	ADDQ    SI, R10
-	VMOVUPS Y3, (R10)
-	ADDQ    SI, R10
-	VMOVUPS Y4, (R10)
-	ADDQ    SI, R10
-	VMOVUPS Y5, (R10)
-	ADDQ    SI, R10
-	VMOVUPS Y6, (R10)
-	ADDQ    SI, R10
-	VMOVUPS Y7, (R10)
-	ADDQ    SI, R10
-	LEAQ    (R9)(CX*8), R9
-	SUBQ    $+8, R11
-	JGE     loop31
-
-done32:
-	ADDQ $+8, R11
-	SUBQ $+2, R11
+	ADDQ $+4, R15
+	SUBQ $+1, R15
 	JLT  done36
 
 loop35:
-	// 2 rows of 8
-	MOVQ    R9, R12
-	MOVQ    b_base+48(FP), R13
-	ADDQ    AX, R13
-	VMOVUPS (R8), Y0
-	VMOVAPS Y0, Y1
-	MOVQ    depth+112(FP), R14
-	SUBQ    $+1, R14
-	JLT     done38
+	VBROADCASTF128 (R14), Y9
+	VBROADCASTF128 16(R14), Y10
+	VBROADCASTF128 32(R14), Y11
+	ADDQ           BX, R14
+	VBROADCASTSS   (R12), Y12
+	VBROADCASTSS   (R12)(CX*1), Y13
+	VBLENDPS       $0xf0, Y13, Y12, Y12
+	VFMADD231PS    Y9, Y12, Y0
+	VFMADD231PS    Y10, Y12, Y1
+	VFMADD231PS    Y11, Y12, Y2
+	VBROADCASTSS   (R12)(CX*2), Y12
+	VBROADCASTSS   (R12)(DX*1), Y13
+	VBLENDPS       $0xf0, Y13, Y12, Y12
+	VFMADD231PS    Y9, Y12, Y3
+	VFMADD231PS    Y10, Y12, Y4
+	VFMADD231PS    Y11, Y12, Y5
+	VBROADCASTSS   (R13), Y12
+	VBROADCASTSS   (R13)(CX*1), Y13
+	VBLENDPS       $0xf0, Y13, Y12, Y12
+	VFMADD231PS    Y9, Y12, Y6
+	VFMADD231PS    Y10, Y12, Y7
+	VFMADD231PS    Y11, Y12, Y8
+	ADDQ           $+4, R12
+	ADDQ           $+4, R13
+	SUBQ           $+1, R15
+	JGE            loop35
+
+done36:
+	ADDQ         $+1, R15
+	VMOVUPS      X0, (R10)
+	VMOVUPS      X1, 16(R10)
+	VMOVUPS      X2, 32(R10)
+	ADDQ         SI, R10
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVUPS      X1, 16(R10)
+	VEXTRACTF128 $0x01, Y2, X2
+	VMOVUPS      X2, 32(R10)
+	ADDQ         SI, R10
+	VMOVUPS      X3, (R10)
+	VMOVUPS      X4, 16(R10)
+	VMOVUPS      X5, 32(R10)
+	ADDQ         SI, R10
+	VEXTRACTF128 $0x01, Y3, X3
+	VMOVUPS      X3, (R10)
+	VEXTRACTF128 $0x01, Y4, X4
+	VMOVUPS      X4, 16(R10)
+	VEXTRACTF128 $0x01, Y5, X5
+	VMOVUPS      X5, 32(R10)
+	ADDQ         SI, R10
+	VMOVUPS      X6, (R10)
+	VMOVUPS      X7, 16(R10)
+	VMOVUPS      X8, 32(R10)
+	ADDQ         SI, R10
+	VEXTRACTF128 $0x01, Y6, X6
+	VMOVUPS      X6, (R10)
+	VEXTRACTF128 $0x01, Y7, X7
+	VMOVUPS      X7, 16(R10)
+	VEXTRACTF128 $0x01, Y8, X8
+	VMOVUPS      X8, 32(R10)
+	ADDQ         SI, R10
+	LEAQ         (R9)(DX*2), R9
+	SUBQ         $+6, R11
+	JGE          loop31
+
+done32:
+	ADDQ $+6, R11
+	SUBQ $+2, R11
+	JLT  done38
 
 loop37:
-	VMOVUPS      (R13), Y2
-	VBROADCASTSS (R12), Y3
-	VFMADD231PS  Y2, Y3, Y0
-	VBROADCASTSS (R12)(CX*1), Y3
-	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         $+4, R12
-	ADDQ         BX, R13
-	SUBQ         $+1, R14
+	// 2 rows of 12
+	MOVQ           R9, R12
+	MOVQ           b_base+48(FP), R13
+	ADDQ           AX, R13
+	VBROADCASTF128 (R8), Y0
+	VBROADCASTF128 16(R8), Y1
+	VBROADCASTF128 32(R8), Y2
+	MOVQ           depth+112(FP), R14
+	SUBQ           $+1, R14
+	JLT            done40
+
+loop39:
+	VBROADCASTF128 (R13), Y3
+	VBROADCASTF128 16(R13), Y4
+	VBROADCASTF128 32(R13), Y5
+	ADDQ           BX, R13
+	VBROADCASTSS   (R12), Y6
+	VBROADCASTSS   (R12)(CX*1), Y7
+	VBLENDPS       $0xf0, Y7, Y6, Y6
+	VFMADD231PS    Y3, Y6, Y0
+	VFMADD231PS    Y4, Y6, Y1
+	VFMADD231PS    Y5, Y6, Y2
+	ADDQ           $+4, R12
+	SUBQ           $+1, R14
+	JGE            loop39
+
+done40:
+	ADDQ         $+1, R14
+	VMOVUPS      X0, (R10)
+	VMOVUPS      X1, 16(R10)
+	VMOVUPS      X2, 32(R10)
+	ADDQ         SI, R10
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVUPS      X1, 16(R10)
+	VEXTRACTF128 $0x01, Y2, X2
+	VMOVUPS      X2, 32(R10)
+	ADDQ         SI, R10
+	LEAQ         (R9)(CX*2), R9
+	SUBQ         $+2, R11
 	JGE          loop37
 
 done38:
-	ADDQ    $+1, R14
-	VMOVUPS Y0, (R10)
-	ADDQ    SI, R10
-	VMOVUPS Y1, (R10)
-	ADDQ    SI, R10
-	LEAQ    (R9)(CX*2), R9
-	SUBQ    $+2, R11
-	JGE     loop35
-
-done36:
 	ADDQ $+2, R11
 	SUBQ $+1, R11
-	JLT  done40
-
-loop39:
-	// 1 rows of 8
-	MOVQ    R9, R12
-	MOVQ    b_base+48(FP), R13
-	ADDQ    AX, R13
-	VMOVUPS (R8), Y0
-	MOVQ    depth+112(FP), R14
-	SUBQ    $+1, R14
-	JLT     done42
+	JLT  done42
 
 loop41:
-	VMOVUPS      (R13), Y1
-	VBROADCASTSS (R12), Y2
-	VFMADD231PS  Y1, Y2, Y0
-	ADDQ         $+4, R12
-	ADDQ         BX, R13
-	SUBQ         $+1, R14
-	JGE          loop41
+	// 1 rows of 12
+	MOVQ           R9, R12
+	MOVQ           b_base+48(FP), R13
+	ADDQ           AX, R13
+	VBROADCASTF128 (R8), Y0
+	VBROADCASTF128 16(R8), Y1
+	VBROADCASTF128 32(R8), Y2
+	MOVQ           depth+112(FP), R14
+	SUBQ           $+1, R14
+	JLT            done44
 
-done42:
+loop43:
+	VBROADCASTF128 (R13), Y3
+	VBROADCASTF128 16(R13), Y4
+	VBROADCASTF128 32(R13), Y5
+	ADDQ           BX, R13
+	VBROADCASTSS   (R12), Y6
+	VFMADD231PS    Y3, Y6, Y0
+	VFMADD231PS    Y4, Y6, Y1
+	VFMADD231PS    Y5, Y6, Y2
+	ADDQ           $+4, R12
+	SUBQ           $+1, R14
+	JGE            loop43
+
+done44:
 	ADDQ    $+1, R14
-	VMOVUPS Y0, (R10)
+	VMOVUPS X0, (R10)
+	VMOVUPS X1, 16(R10)
+	VMOVUPS X2, 32(R10)
 	ADDQ    SI, R10
 	LEAQ    (R9)(CX*1), R9
 	SUBQ    $+1, R11
-	JGE     loop39
+	JGE     loop41
 
-done40:
+done42:
 	ADDQ $+1, R11
-	ADDQ $+32, AX
-	SUBQ $+8, DI
+	ADDQ $+48, AX
+	SUBQ $+12, DI
 	JGE  loop29
 
 done30:
-	ADDQ $+8, DI
-	SUBQ $+4, DI
-	JLT  done44
+	ADDQ $+12, DI
+	SUBQ $+8, DI
+	JLT  done46
 
-loop43:
+loop45:
 	LEAQ    masks<>+32(SB), R8
 	MOVQ    bias_base+72(FP), R9
 	ADDQ    AX, R9
@@ -566,9 +689,276 @@ loop43:
 	ADDQ    AX, R10
 	MOVQ    rows+96(FP), R11
 	SUBQ    $+8, R11
-	JLT     done46
+	JLT     done48
 
-loop45:
+loop47:
+	// 8 rows of 8
+	MOVQ           R9, R12
+	LEAQ           (R9)(CX*4), R13
+	MOVQ           b_base+48(FP), R14
+	ADDQ           AX, R14
+	VBROADCASTF128 (R8), Y0
+	VBROADCASTF128 16(R8), Y1
+	VMOVAPS        Y0, Y2
+	VMOVAPS        Y1, Y3
+	VMOVAPS        Y0, Y4
+	VMOVAPS        Y1, Y5
+	VMOVAPS        Y0, Y6
+	VMOVAPS        Y1, Y7
+	MOVQ           depth+112(FP), R15
+	SUBQ           $+4, R15
+	JLT            done50
+
+loop49:
+	VBROADCASTF128 (R12), Y8
+	VINSERTF128    $0x01, (R12)(CX*1), Y8, Y8
+	VBROADCASTF128 (R12)(CX*2), Y9
+	VINSERTF128    $0x01, (R12)(DX*1), Y9, Y9
+	VBROADCASTF128 (R13), Y10
+	VINSERTF128    $0x01, (R13)(CX*1), Y10, Y10
+	VBROADCASTF128 (R13)(CX*2), Y11
+	VINSERTF128    $0x01, (R13)(DX*1), Y11, Y11
+	VBROADCASTF128 (R14), Y12
+	VBROADCASTF128 16(R14), Y13
+	ADDQ           BX, R14
+	VSHUFPS        $0x00, Y8, Y8, Y14
+	VFMADD231PS    Y12, Y14, Y0
+	VFMADD231PS    Y13, Y14, Y1
+	VSHUFPS        $0x00, Y9, Y9, Y14
+	VFMADD231PS    Y12, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSHUFPS        $0x00, Y10, Y10, Y14
+	VFMADD231PS    Y12, Y14, Y4
+	VFMADD231PS    Y13, Y14, Y5
+	VSHUFPS        $0x00, Y11, Y11, Y14
+	VFMADD231PS    Y12, Y14, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VBROADCASTF128 (R14), Y12
+	VBROADCASTF128 16(R14), Y13
+	ADDQ           BX, R14
+	VSHUFPS        $0x55, Y8, Y8, Y14
+	VFMADD231PS    Y12, Y14, Y0
+	VFMADD231PS    Y13, Y14, Y1
+	VSHUFPS        $0x55, Y9, Y9, Y14
+	VFMADD231PS    Y12, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSHUFPS        $0x55, Y10, Y10, Y14
+	VFMADD231PS    Y12, Y14, Y4
+	VFMADD231PS    Y13, Y14, Y5
+	VSHUFPS        $0x55, Y11, Y11, Y14
+	VFMADD231PS    Y12, Y14, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VBROADCASTF128 (R14), Y12
+	VBROADCASTF128 16(R14), Y13
+	ADDQ           BX, R14
+	VSHUFPS        $0xaa, Y8, Y8, Y14
+	VFMADD231PS    Y12, Y14, Y0
+	VFMADD231PS    Y13, Y14, Y1
+	VSHUFPS        $0xaa, Y9, Y9, Y14
+	VFMADD231PS    Y12, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSHUFPS        $0xaa, Y10, Y10, Y14
+	VFMADD231PS    Y12, Y14, Y4
+	VFMADD231PS    Y13, Y14, Y5
+	VSHUFPS        $0xaa, Y11, Y11, Y14
+	VFMADD231PS    Y12, Y14, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VBROADCASTF128 (R14), Y12
+	VBROADCASTF128 16(R14), Y13
+	ADDQ           BX, R14
+	VSHUFPS        $0xff, Y8, Y8, Y8
+	VFMADD231PS    Y12, Y8, Y0
+	VFMADD231PS    Y13, Y8, Y1
+	VSHUFPS        $0xff, Y9, Y9, Y8
+	VFMADD231PS    Y12, Y8, Y2
+	VFMADD231PS    Y13, Y8, Y3
+	VSHUFPS        $0xff, Y10, Y10, Y8
+	VFMADD231PS    Y12, Y8, Y4
+	VFMADD231PS    Y13, Y8, Y5
+	VSHUFPS        $0xff, Y11, Y11, Y8
+	VFMADD231PS    Y12, Y8, Y6
+	VFMADD231PS    Y13, Y8, Y7
+	ADDQ           $+16, R12
+	ADDQ           $+16, R13
+	SUBQ           $+4, R15
+	JGE            loop49
+
+done50:
+	ADDQ $+4, R15
+	SUBQ $+1, R15
+	JLT  done52
+
+loop51:
+	VBROADCASTF128 (R14), Y8
+	VBROADCASTF128 16(R14), Y9
+	ADDQ           BX, R14
+	VBROADCASTSS   (R12), Y10
+	VBROADCASTSS   (R12)(CX*1), Y11
+	VBLENDPS       $0xf0, Y11, Y10, Y10
+	VFMADD231PS    Y8, Y10, Y0
+	VFMADD231PS    Y9, Y10, Y1
+	VBROADCASTSS   (R12)(CX*2), Y10
+	VBROADCASTSS   (R12)(DX*1), Y11
+	VBLENDPS       $0xf0, Y11, Y10, Y10
+	VFMADD231PS    Y8, Y10, Y2
+	VFMADD231PS    Y9, Y10, Y3
+	VBROADCASTSS   (R13), Y10
+	VBROADCASTSS   (R13)(CX*1), Y11
+	VBLENDPS       $0xf0, Y11, Y10, Y10
+	VFMADD231PS    Y8, Y10, Y4
+	VFMADD231PS    Y9, Y10, Y5
+	VBROADCASTSS   (R13)(CX*2), Y10
+	VBROADCASTSS   (R13)(DX*1), Y11
+	VBLENDPS       $0xf0, Y11, Y10, Y10
+	VFMADD231PS    Y8, Y10, Y6
+	VFMADD231PS    Y9, Y10, Y7
+	ADDQ           $+4, R12
+	ADDQ           $+4, R13
+	SUBQ           $+1, R15
+	JGE            loop51
+
+done52:
+	ADDQ         $+1, R15
+	VMOVUPS      X0, (R10)
+	VMOVUPS      X1, 16(R10)
+	ADDQ         SI, R10
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVUPS      X1, 16(R10)
+	ADDQ         SI, R10
+	VMOVUPS      X2, (R10)
+	VMOVUPS      X3, 16(R10)
+	ADDQ         SI, R10
+	VEXTRACTF128 $0x01, Y2, X2
+	VMOVUPS      X2, (R10)
+	VEXTRACTF128 $0x01, Y3, X3
+	VMOVUPS      X3, 16(R10)
+	ADDQ         SI, R10
+	VMOVUPS      X4, (R10)
+	VMOVUPS      X5, 16(R10)
+	ADDQ         SI, R10
+	VEXTRACTF128 $0x01, Y4, X4
+	VMOVUPS      X4, (R10)
+	VEXTRACTF128 $0x01, Y5, X5
+	VMOVUPS      X5, 16(R10)
+	ADDQ         SI, R10
+	VMOVUPS      X6, (R10)
+	VMOVUPS      X7, 16(R10)
+	ADDQ         SI, R10
+	VEXTRACTF128 $0x01, Y6, X6
+	VMOVUPS      X6, (R10)
+	VEXTRACTF128 $0x01, Y7, X7
+	VMOVUPS      X7, 16(R10)
+	ADDQ         SI, R10
+	LEAQ         (R9)(CX*8), R9
+	SUBQ         $+8, R11
+	JGE          loop47
+
+done48:
+	ADDQ $+8, R11
+	SUBQ $+2, R11
+	JLT  done54
+
+loop53:
+	// 2 rows of 8
+	MOVQ           R9, R12
+	MOVQ           b_base+48(FP), R13
+	ADDQ           AX, R13
+	VBROADCASTF128 (R8), Y0
+	VBROADCASTF128 16(R8), Y1
+	MOVQ           depth+112(FP), R14
+	SUBQ           $+1, R14
+	JLT            done56
+
+loop55:
+	VBROADCASTF128 (R13), Y2
+	VBROADCASTF128 16(R13), Y3
+	ADDQ           BX, R13
+	VBROADCASTSS   (R12), Y4
+	VBROADCASTSS   (R12)(CX*1), Y5
+	VBLENDPS       $0xf0, Y5, Y4, Y4
+	VFMADD231PS    Y2, Y4, Y0
+	VFMADD231PS    Y3, Y4, Y1
+	ADDQ           $+4, R12
+	SUBQ           $+1, R14
+	JGE            loop55
+
+done56:
+	ADDQ         $+1, R14
+	VMOVUPS      X0, (R10)
+	VMOVUPS      X1, 16(R10)
+	ADDQ         SI, R10
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVUPS      X1, 16(R10)
+	ADDQ         SI, R10
+	LEAQ         (R9)(CX*2), R9
+	SUBQ         $+2, R11
+	JGE          loop53
+
+done54:
+	ADDQ $+2, R11
+	SUBQ $+1, R11
+	JLT  done58
+
+loop57:
+	// 1 rows of 8
+	MOVQ           R9, R12
+	MOVQ           b_base+48(FP), R13
+	ADDQ           AX, R13
+	VBROADCASTF128 (R8), Y0
+	VBROADCASTF128 16(R8), Y1
+	MOVQ           depth+112(FP), R14
+	SUBQ           $+1, R14
+	JLT            done60
+
+loop59:
+	VBROADCASTF128 (R13), Y2
+	VBROADCASTF128 16(R13), Y3
+	ADDQ           BX, R13
+	VBROADCASTSS   (R12), Y4
+	VFMADD231PS    Y2, Y4, Y0
+	VFMADD231PS    Y3, Y4, Y1
+	ADDQ           $+4, R12
+	SUBQ           $+1, R14
+	JGE            loop59
+
+done60:
+	ADDQ    $+1, R14
+	VMOVUPS X0, (R10)
+	VMOVUPS X1, 16(R10)
+	ADDQ    SI, R10
+	LEAQ    (R9)(CX*1), R9
+	SUBQ    $+1, R11
+	JGE     loop57
+
+done58:
+	ADDQ $+1, R11
+	ADDQ $+32, AX
+	SUBQ $+8, DI
+	JGE  loop45
+
+done46:
+	ADDQ $+8, DI
+	SUBQ $+4, DI
+	JLT  done62
+
+loop61:
+	LEAQ    masks<>+32(SB), R8
+	MOVQ    bias_base+72(FP), R9
+	ADDQ    AX, R9
+	CMPQ    bias_len+80(FP), $0x00
+	CMOVQNE R9, R8
+	MOVQ    a_base+24(FP), R9
+	MOVQ    dst_base+0(FP), R10
+	ADDQ    AX, R10
+	MOVQ    rows+96(FP), R11
+	SUBQ    $+8, R11
+	JLT     done64
+
+loop63:
 	// 8 rows of 4
 	MOVQ           R9, R12
 	LEAQ           (R9)(CX*4), R13
@@ -580,9 +970,9 @@ loop45:
 	VMOVAPS        Y0, Y3
 	MOVQ           depth+112(FP), R15
 	SUBQ           $+4, R15
-	JLT            done48
+	JLT            done66
 
-loop47:
+loop65:
 	VBROADCASTF128 (R12), Y4
 	VINSERTF128    $0x01, (R12)(CX*1), Y4, Y4
 	VBROADCASTF128 (R12)(CX*2), Y5
@@ -634,14 +1024,14 @@ loop47:
 	ADDQ           $+16, R12
 	ADDQ           $+16, R13
 	SUBQ           $+4, R15
-	JGE            loop47
+	JGE            loop65
 
-done48:
+done66:
 	ADDQ $+4, R15
 	SUBQ $+1, R15
-	JLT  done50
+	JLT  done68
 
-loop49:
+loop67:
 	VBROADCASTF128 (R14), Y4
 	ADDQ           BX, R14
 	VBROADCASTSS   (R12), Y5
@@ -663,9 +1053,9 @@ loop49:
 	ADDQ           $+4, R12
 	ADDQ           $+4, R13
 	SUBQ           $+1, R15
-	JGE            loop49
+	JGE            loop67
 
-done50:
+done68:
 	ADDQ         $+1, R15
 	VMOVUPS      X0, (R10)
 	ADDQ         SI, R10
@@ -689,14 +1079,14 @@ done50:
 	ADDQ         SI, R10
 	LEAQ         (R9)(CX*8), R9
 	SUBQ         $+8, R11
-	JGE          loop45
+	JGE          loop63
 
-done46:
+done64:
 	ADDQ $+8, R11
 	SUBQ $+2, R11
-	JLT  done52
+	JLT  done70
 
-loop51:
+loop69:
 	// 2 rows of 4
 	MOVQ           R9, R12
 	MOVQ           b_base+48(FP), R13
@@ -704,9 +1094,9 @@ loop51:
 	VBROADCASTF128 (R8), Y0
 	MOVQ           depth+112(FP), R14
 	SUBQ           $+1, R14
-	JLT            done54
+	JLT            done72
 
-loop53:
+loop71:
 	VBROADCASTF128 (R13), Y1
 	ADDQ           BX, R13
 	VBROADCASTSS   (R12), Y2
@@ -715,9 +1105,9 @@ loop53:
 	VFMADD231PS    Y1, Y2, Y0
 	ADDQ           $+4, R12
 	SUBQ           $+1, R14
-	JGE            loop53
+	JGE            loop71
 
-done54:
+done72:
 	ADDQ         $+1, R14
 	VMOVUPS      X0, (R10)
 	ADDQ         SI, R10
@@ -726,14 +1116,14 @@ done54:
 	ADDQ         SI, R10
 	LEAQ         (R9)(CX*2), R9
 	SUBQ         $+2, R11
-	JGE          loop51
+	JGE          loop69
 
-done52:
+done70:
 	ADDQ $+2, R11
 	SUBQ $+1, R11
-	JLT  done56
+	JLT  done74
 
-loop55:
+loop73:
 	// 1 rows of 4
 	MOVQ           R9, R12
 	MOVQ           b_base+48(FP), R13
@@ -741,37 +1131,37 @@ loop55:
 	VBROADCASTF128 (R8), Y0
 	MOVQ           depth+112(FP), R14
 	SUBQ           $+1, R14
-	JLT            done58
+	JLT            done76
 
-loop57:
+loop75:
 	VBROADCASTF128 (R13), Y1
 	ADDQ           BX, R13
 	VBROADCASTSS   (R12), Y2
 	VFMADD231PS    Y1, Y2, Y0
 	ADDQ           $+4, R12
 	SUBQ           $+1, R14
-	JGE            loop57
+	JGE            loop75
 
-done58:
+done76:
 	ADDQ    $+1, R14
 	VMOVUPS X0, (R10)
 	ADDQ    SI, R10
 	LEAQ    (R9)(CX*1), R9
 	SUBQ    $+1, R11
-	JGE     loop55
+	JGE     loop73
 
-done56:
+done74:
 	ADDQ $+1, R11
 	ADDQ $+16, AX
 	SUBQ $+4, DI
-	JGE  loop43
+	JGE  loop61
 
-done44:
+done62:
 	ADDQ $+4, DI
 	SUBQ $+2, DI
-	JLT  done60
+	JLT  done78
 
-loop59:
+loop77:
 	LEAQ    masks<>+32(SB), R8
 	MOVQ    bias_base+72(FP), R9
 	ADDQ    AX, R9
@@ -782,9 +1172,9 @@ loop59:
 	ADDQ    AX, R10
 	MOVQ    rows+96(FP), R11
 	SUBQ    $+8, R11
-	JLT     done62
+	JLT     done80
 
-loop61:
+loop79:
 	// 8 rows of 2
 	MOVQ         R9, R12
 	LEAQ         (R9)(CX*4), R13
@@ -796,9 +1186,9 @@ loop61:
 	VMOVAPS      Y0, Y3
 	MOVQ         depth+112(FP), R15
 	SUBQ         $+4, R15
-	JLT          done64
+	JLT          done82
 
-loop63:
+loop81:
 	VBROADCASTF128 (R12), Y4
 	VINSERTF128    $0x01, (R12)(CX*1), Y4, Y4
 	VBROADCASTF128 (R12)(CX*2), Y5
@@ -850,14 +1240,14 @@ loop63:
 	ADDQ           $+16, R12
 	ADDQ           $+16, R13
 	SUBQ           $+4, R15
-	JGE            loop63
+	JGE            loop81
 
-done64:
+done82:
 	ADDQ $+4, R15
 	SUBQ $+1, R15
-	JLT  done66
+	JLT  done84
 
-loop65:
+loop83:
 	VBROADCASTSD (R14), Y4
 	ADDQ         BX, R14
 	VBROADCASTSS (R12), Y5
@@ -879,9 +1269,9 @@ loop65:
 	ADDQ         $+4, R12
 	ADDQ         $+4, R13
 	SUBQ         $+1, R15
-	JGE          loop65
+	JGE          loop83
 
-done66:
+done84:
 	ADDQ         $+1, R15
 	VMOVSD       X0, (R10)
 	ADDQ         SI, R10
@@ -905,14 +1295,14 @@ done66:
 	ADDQ         SI, R10
 	LEAQ         (R9)(CX*8), R9
 	SUBQ         $+8, R11
-	JGE          loop61
+	JGE          loop79
 
-done62:
+done80:
 	ADDQ $+8, R11
 	SUBQ $+2, R11
-	JLT  done68
+	JLT  done86
 
-loop67:
+loop85:
 	// 2 rows of 2
 	MOVQ         R9, R12
 	MOVQ         b_base+48(FP), R13
@@ -920,9 +1310,9 @@ loop67:
 	VBROADCASTSD (R8), Y0
 	MOVQ         depth+112(FP), R14
 	SUBQ         $+1, R14
-	JLT          done70
+	JLT          done88
 
-loop69:
+loop87:
 	VBROADCASTSD (R13), Y1
 	ADDQ         BX, R13
 	VBROADCASTSS (R12), Y2
@@ -931,9 +1321,9 @@ loop69:
 	VFMADD231PS  Y1, Y2, Y0
 	ADDQ         $+4, R12
 	SUBQ         $+1, R14
-	JGE          loop69
+	JGE          loop87
 
-done70:
+done88:
 	ADDQ         $+1, R14
 	VMOVSD       X0, (R10)
 	ADDQ         SI, R10
@@ -942,14 +1332,14 @@ done70:
 	ADDQ         SI, R10
 	LEAQ         (R9)(CX*2), R9
 	SUBQ         $+2, R11
-	JGE          loop67
+	JGE          loop85
 
-done68:
+done86:
 	ADDQ $+2, R11
 	SUBQ $+1, R11
-	JLT  done72
+	JLT  done90
 
-loop71:
+loop89:
 	// 1 rows of 2
 	MOVQ         R9, R12
 	MOVQ         b_base+48(FP), R13
@@ -957,37 +1347,37 @@ loop71:
 	VBROADCASTSD (R8), Y0
 	MOVQ         depth+112(FP), R14
 	SUBQ         $+1, R14
-	JLT          done74
+	JLT          done92
 
-loop73:
+loop91:
 	VBROADCASTSD (R13), Y1
 	ADDQ         BX, R13
 	VBROADCASTSS (R12), Y2
 	VFMADD231PS  Y1, Y2, Y0
 	ADDQ         $+4, R12
 	SUBQ         $+1, R14
-	JGE          loop73
+	JGE          loop91
 
-done74:
+done92:
 	ADDQ   $+1, R14
 	VMOVSD X0, (R10)
 	ADDQ   SI, R10
 	LEAQ   (R9)(CX*1), R9
 	SUBQ   $+1, R11
-	JGE    loop71
+	JGE    loop89
 
-done72:
+done90:
 	ADDQ $+1, R11
 	ADDQ $+8, AX
 	SUBQ $+2, DI
-	JGE  loop59
+	JGE  loop77
 
-done60:
+done78:
 	ADDQ $+2, DI
 	SUBQ $+1, DI
-	JLT  done76
+	JLT  done94
 
-loop75:
+loop93:
 	LEAQ    masks<>+32(SB), R8
 	MOVQ    bias_base+72(FP), R9
 	ADDQ    AX, R9
@@ -998,9 +1388,9 @@ loop75:
 	ADDQ    AX, R10
 	MOVQ    rows+96(FP), R11
 	SUBQ    $+8, R11
-	JLT     done78
+	JLT     done96
 
-loop77:
+loop95:
 	// 8 rows of 1
 	MOVQ         R9, R12
 	LEAQ         (R9)(CX*4), R13
@@ -1012,9 +1402,9 @@ loop77:
 	VMOVAPS      Y0, Y3
 	MOVQ         depth+112(FP), R15
 	SUBQ         $+4, R15
-	JLT          done80
+	JLT          done98
 
-loop79:
+loop97:
 	VBROADCASTF128 (R12), Y4
 	VINSERTF128    $0x01, (R12)(CX*1), Y4, Y4
 	VBROADCASTF128 (R12)(CX*2), Y5
@@ -1066,14 +1456,14 @@ loop79:
 	ADDQ           $+16, R12
 	ADDQ           $+16, R13
 	SUBQ           $+4, R15
-	JGE            loop79
+	JGE            loop97
 
-done80:
+done98:
 	ADDQ $+4, R15
 	SUBQ $+1, R15
-	JLT  done82
+	JLT  done100
 
-loop81:
+loop99:
 	VBROADCASTSS (R14), Y4
 	ADDQ         BX, R14
 	VBROADCASTSS (R12), Y5
@@ -1095,9 +1485,9 @@ loop81:
 	ADDQ         $+4, R12
 	ADDQ         $+4, R13
 	SUBQ         $+1, R15
-	JGE          loop81
+	JGE          loop99
 
-done82:
+done100:
 	ADDQ         $+1, R15
 	VMOVSS       X0, (R10)
 	ADDQ         SI, R10
@@ -1121,14 +1511,14 @@ done82:
 	ADDQ         SI, R10
 	LEAQ         (R9)(CX*8), R9
 	SUBQ         $+8, R11
-	JGE          loop77
+	JGE          loop95
 
-done78:
+done96:
 	ADDQ $+8, R11
 	SUBQ $+2, R11
-	JLT  done84
+	JLT  done102
 
-loop83:
+loop101:
 	// 2 rows of 1
 	MOVQ         R9, R12
 	MOVQ         b_base+48(FP), R13
@@ -1136,9 +1526,9 @@ loop83:
 	VBROADCASTSS (R8), Y0
 	MOVQ         depth+112(FP), R14
 	SUBQ         $+1, R14
-	JLT          done86
+	JLT          done104
 
-loop85:
+loop103:
 	VBROADCASTSS (R13), Y1
 	ADDQ         BX, R13
 	VBROADCASTSS (R12), Y2
@@ -1147,9 +1537,9 @@ loop85:
 	VFMADD231PS  Y1, Y2, Y0
 	ADDQ         $+4, R12
 	SUBQ         $+1, R14
-	JGE          loop85
+	JGE          loop103
 
-done86:
+done104:
 	ADDQ         $+1, R14
 	VMOVSS       X0, (R10)
 	ADDQ         SI, R10
@@ -1158,14 +1548,14 @@ done86:
 	ADDQ         SI, R10
 	LEAQ         (R9)(CX*2), R9
 	SUBQ         $+2, R11
-	JGE          loop83
+	JGE          loop101
 
-done84:
+done102:
 	ADDQ $+2, R11
 	SUBQ $+1, R11
-	JLT  done88
+	JLT  done106
 
-loop87:
+loop105:
 	// 1 rows of 1
 	MOVQ         R9, R12
 	MOVQ         b_base+48(FP), R13
@@ -1173,32 +1563,32 @@ loop87:
 	VBROADCASTSS (R8), Y0
 	MOVQ         depth+112(FP), R14
 	SUBQ         $+1, R14
-	JLT          done90
+	JLT          done108
 
-loop89:
+loop107:
 	VBROADCASTSS (R13), Y1
 	ADDQ         BX, R13
 	VBROADCASTSS (R12), Y2
 	VFMADD231PS  Y1, Y2, Y0
 	ADDQ         $+4, R12
 	SUBQ         $+1, R14
-	JGE          loop89
+	JGE          loop107
 
-done90:
+done108:
 	ADDQ   $+1, R14
 	VMOVSS X0, (R10)
 	ADDQ   SI, R10
 	LEAQ   (R9)(CX*1), R9
 	SUBQ   $+1, R11
-	JGE    loop87
+	JGE    loop105
 
-done88:
+done106:
 	ADDQ $+1, R11
 	ADDQ $+4, AX
 	SUBQ $+1, DI
-	JGE  loop75
+	JGE  loop93
 
-done76:
+done94:
 	ADDQ $+1, DI
 	VZEROUPPER
 	RET

@@ -1,5 +1,6 @@
 package main
 
+//nolint:revive,staticcheck // with dot imports, kernels read as formulas
 import . "github.com/unmix-sdr/unmix/dsp/vec/gen/lane"
 
 // The signal z = x + iy, and a = |z|².

@@ -1,11 +1,12 @@
 package main
 
+//nolint:revive,staticcheck // with dot imports, kernels read as formulas
 import . "github.com/unmix-sdr/unmix/dsp/vec/gen/lane"
 
 func convertKernels() []Kernel {
 	src := Load("src")
 	whole := src.Float()
-	number := src.And(src.Equal(src)) // zero for NaN
+	number := src.And(src.IsNumber())
 	middle := Const(127.5)
 	return []Kernel{
 		Define("widenU8", "func(dst []float32, src []uint8)", Store("dst", whole.Sub(middle).Mul(Const(1/127.5)))),

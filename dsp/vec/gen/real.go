@@ -1,5 +1,6 @@
 package main
 
+//nolint:revive,staticcheck // with dot imports, kernels read as formulas
 import (
 	"math"
 

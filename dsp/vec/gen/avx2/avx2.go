@@ -2,6 +2,7 @@
 // the matrix kernels, whose shapes depend on the registers at hand.
 package avx2
 
+//nolint:revive // with dot imports, instructions read as assembly
 import (
 	"fmt"
 

@@ -1,5 +1,6 @@
 package avx2
 
+//nolint:revive // with dot imports, instructions read as assembly
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -43,7 +44,7 @@ func loadDoubles(from Mem, mask VecVirtual) VecVirtual {
 // correlate takes the rows of b in groups, which stay in cache while the rows of a pass.
 func correlate() {
 	function("correlate", "func(dst []float64, a, b []float32, aRows, bRows, cols, aStride, bStride int)", func() {
-		aStride, bStride := newStride("aStride", floatSize), newStride("bStride", floatSize)
+		aStride, bStride := newStride("aStride"), newStride("bStride")
 		b, bRows, column := pointer("b"), spill(integer("bRows")), spill(pointer("dst"))
 		dstStride := spill(scaled("bRows", doubleSize))
 		for _, group := range []struct {
@@ -70,7 +71,7 @@ func correlate() {
 // diagonal, and then with itself.
 func gram() {
 	function("gram", "func(dst []float64, a []float32, rows, cols, stride int)", func() {
-		stride, dstStride := newStride("stride", floatSize), spill(scaled("rows", doubleSize))
+		stride, dstStride := newStride("stride"), spill(scaled("rows", doubleSize))
 		group, left, done := pointer("a"), spill(integer("rows")), zeroInteger()
 		for _, tile := range []struct{ width, height int }{{4, 2}, {2, 4}, {1, 2}} { // a height divides the rows above
 			repeat(left, tile.width, func() {

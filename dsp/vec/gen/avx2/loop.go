@@ -1,5 +1,6 @@
 package avx2
 
+//nolint:revive // with dot imports, instructions read as assembly
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"

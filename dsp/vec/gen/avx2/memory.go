@@ -1,5 +1,6 @@
 package avx2
 
+//nolint:revive // with dot imports, instructions read as assembly
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -88,8 +89,8 @@ func loadFirst(size int, count Register, from Mem) Register {
 // stride is the bytes from one row of a matrix to the next. Addressing can double it, but not triple it.
 type stride struct{ one, three Register }
 
-func newStride(param string, size uint64) stride {
-	return stride{scaled(param, size), scaled(param, 3*size)}
+func newStride(param string) stride {
+	return stride{scaled(param, floatSize), scaled(param, 3*floatSize)}
 }
 
 // skip moves p down by n rows.

@@ -1,5 +1,6 @@
 package avx2
 
+//nolint:revive // with dot imports, instructions read as assembly
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -7,8 +8,9 @@ import (
 )
 
 // panels holds the widths into which the columns of a product are cut, each with the height that gives it enough
-// accumulators. Being exact, they need no masks. Those narrower than a vector hold two rows in each register.
-var panels = []struct{ width, height int }{{24, 4}, {16, 6}, {8, 8}, {4, 8}, {2, 8}, {1, 8}}
+// accumulators. Being exact, they need no masks. Those under two vectors wide hold two rows in each register, which
+// fills the lanes and halves the broadcasts.
+var panels = []struct{ width, height int }{{24, 4}, {16, 6}, {12, 6}, {8, 8}, {4, 8}, {2, 8}, {1, 8}}
 
 // product is the state of dst = a·b + bias as it moves down a panel.
 type product struct {
@@ -23,7 +25,7 @@ func mul() {
 	function("mul", "func(dst, a, b, bias []float32, rows, cols, depth, dstStride, aStride, bStride int)", func() {
 		p := product{
 			column:    zeroInteger(),
-			aStride:   newStride("aStride", floatSize),
+			aStride:   newStride("aStride"),
 			bStride:   scaled("bStride", floatSize),
 			dstStride: scaled("dstStride", floatSize),
 		}
@@ -50,7 +52,7 @@ func (p *product) panel(width, tallest int) {
 			Commentf("%d rows of %d", height, width)
 			a, b := p.aStride.cursor(p.a, height), pointer("b")
 			ADDQ(p.column, b)
-			if width >= lanes {
+			if width >= 2*lanes {
 				p.wideTile(a, b, height, width/lanes)
 			} else {
 				p.narrowTile(a, b, height, width)
@@ -90,14 +92,17 @@ func (p *product) wideTile(a cursor, b Register, height, vectors int) {
 	}
 }
 
-// narrowTile keeps rows 2i and 2i+1 in the halves of register i. A single row fills both.
+// narrowTile keeps rows 2i and 2i+1 in the halves of its registers, four columns in each. A single row fills both.
 func (p *product) narrowTile(a cursor, b Register, height, width int) {
-	sums := copies([]VecVirtual{inBothHalves(p.bias, width)}, (height+1)/2)
+	sums := copies(inBothHalves(p.bias, width), (height+1)/2)
 	step := func(weights func(pair int) VecVirtual) {
 		row := inBothHalves(b, width)
 		ADDQ(p.bStride, b)
-		for i, sum := range sums {
-			VFMADD231PS(row, weights(i), sum[0])
+		for i := range sums {
+			weight := weights(i)
+			for j, sum := range sums[i] {
+				VFMADD231PS(row[j], weight, sum)
+			}
 		}
 	}
 	depth := integer("depth")
@@ -130,27 +135,31 @@ func (p *product) narrowTile(a cursor, b Register, height, width int) {
 		a.advance(1)
 	})
 	for i := range height {
-		sum := sums[i/2][0]
-		if i%2 == 1 {
-			VEXTRACTF128(U8(1), sum, sum.AsX())
+		for j, sum := range sums[i/2] {
+			if i%2 == 1 {
+				VEXTRACTF128(U8(1), sum, sum.AsX())
+			}
+			storeBytes(sum, min(width, 4)*floatSize, Mem{Base: p.dst, Disp: j * vectorSize / 2})
 		}
-		storeBytes(sum, width*floatSize, Mem{Base: p.dst})
 		ADDQ(p.dstStride, p.dst)
 	}
 }
 
-// inBothHalves loads 1, 2 or 4 floats into the start of each half of a register.
-func inBothHalves(from Register, width int) VecVirtual {
-	v := YMM()
-	switch width {
-	case 4:
-		VBROADCASTF128(Mem{Base: from}, v)
-	case 2:
-		VBROADCASTSD(Mem{Base: from}, v)
-	default:
-		VBROADCASTSS(Mem{Base: from}, v)
+// inBothHalves loads 1, 2 or a multiple of 4 floats, up to four into each half of a register.
+func inBothHalves(from Register, width int) (row []VecVirtual) {
+	for j := 0; j < width; j += 4 {
+		v, at := YMM(), Mem{Base: from, Disp: j * floatSize}
+		switch width {
+		case 1:
+			VBROADCASTSS(at, v)
+		case 2:
+			VBROADCASTSD(at, v)
+		default:
+			VBROADCASTF128(at, v)
+		}
+		row = append(row, v)
 	}
-	return v
+	return row
 }
 
 // copies returns n rows of registers with the same contents, of which row is the first.

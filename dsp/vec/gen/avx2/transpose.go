@@ -1,5 +1,6 @@
 package avx2
 
+//nolint:revive // with dot imports, instructions read as assembly
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -81,7 +82,7 @@ func cover(length Register, step int, body func(at Register)) {
 
 // eachTile emits move for each tile of 4 planes and 8 frames.
 func eachTile(move func(planes, frames cursor)) {
-	planeStride, frameStride := newStride("planeStride", floatSize), newStride("frameStride", floatSize)
+	planeStride, frameStride := newStride("planeStride"), newStride("frameStride")
 	cover(integer("width"), 4, func(plane Register) {
 		planes, frames := clone(plane), pointer("frames")
 		IMULQ(planeStride.one, planes)

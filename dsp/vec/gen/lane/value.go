@@ -143,6 +143,9 @@ func (x *Value) Float() *Value { return apply(OpFloat, x) }
 // Abs is |x|.
 func (x *Value) Abs() *Value { return x.And(Bits(math.MaxInt32)) }
 
+// IsNumber is the mask that is false for NaN alone.
+func (x *Value) IsNumber() *Value { return apply(OpEqual, x, x) }
+
 // Clamp is x held between lo and hi, and NaN if x is.
 func (x *Value) Clamp(lo, hi float32) *Value { return x.Max(Const(lo)).Min(Const(hi)) }
 
