@@ -28,11 +28,6 @@ linters:
     gocritic:
       disabled-checks:
         - captLocal # matrices are capitals, as in the papers
-    misspell:
-      locale: UK
-      mode: restricted # comments only: identifiers and formats keep their own spelling
-      ignore-rules:
-        - analyze # the command's name
     nolintlint:
       require-explanation: true
       require-specific: true
