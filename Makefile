@@ -40,8 +40,9 @@ check-tidy:
 	go mod tidy -diff
 	go -C $(GENERATOR) mod tidy -diff
 
+# Nothing built here is run, and unoptimised code compiles sooner.
 cross:
-	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} go vet ./... || exit; done
+	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} go vet -gcflags='all=-N -l -dwarf=false' ./... || exit; done
 
 lint: lint-go lint-page
 
