@@ -96,7 +96,7 @@ func (a *array) trim() {
 }
 
 func (a *array) open(o Options) (hw.Source, error) {
-	const mostFrames, mostBytes, multiple = 32768, 1 << 20, 1024
+	const mostFrames, mostBytes, multiple = 32768, 1 << 18, 1024
 	frames := min(mostFrames, mostBytes/a.info.Layout.FrameSize()/multiple*multiple)
 
 	p := &player{info: a.info}

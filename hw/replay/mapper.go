@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	windowBlocks = 8        // so at most 8 MB
+	windowBlocks = 16       // so at most 4 MB
 	leastMapped  = 64 << 10 // bytes; copying fewer is quicker than mapping them
 )
 
