@@ -60,8 +60,10 @@ type held struct {
 type backlog struct {
 	layout dsp.Layout
 	blocks []held
+	from   int64 // the first frame that may be asked for
 	end    int64 // frames received
 
+	pieces [][]byte
 	raw    []byte
 	frames []complex64
 }
@@ -75,6 +77,7 @@ func (b *backlog) add(block *dsp.Block) held {
 // forget releases the blocks that end by the given frame.
 func (b *backlog) forget(before int64) {
 	n := b.find(before)
+	b.from = max(b.from, before)
 	for _, h := range b.blocks[:n] {
 		h.Release()
 	}
@@ -88,10 +91,9 @@ func (b *backlog) find(frame int64) int {
 
 // gather converts the frames that c picks into dst, with zeros for values that are not finite, and returns dst.
 func (b *backlog) gather(dst *dsp.Tile, c comb) dsp.Tile {
-	const staged = 4096 // samples converted at a time, so that they stay in cache
+	const staged = 2048 // samples converted at a time, so that they stay in cache
 	dst.Resize(b.layout.Channels, c.teeth*c.width)
 	size, batch := b.layout.FrameSize(), staged/b.layout.Channels
-	b.raw = resize(b.raw, batch*size)
 
 	block, waiting, done := b.find(c.from), 0, 0
 	for k := range c.teeth {
@@ -101,7 +103,9 @@ func (b *backlog) gather(dst *dsp.Tile, c comb) dsp.Tile {
 			}
 			h := &b.blocks[block]
 			n := min(left, int(h.to-at), batch-waiting)
-			copy(b.raw[waiting*size:], h.Data[int(at-h.from)*size:][:n*size])
+			piece := h.Data[int(at-h.from)*size:][:n*size]
+			vec.Prefetch(piece) // scattered frames each miss the cache, and so wait together rather than in turn
+			b.pieces = append(b.pieces, piece)
 			at, left, waiting = at+int64(n), left-n, waiting+n
 			if waiting == batch || done+waiting == dst.Len() {
 				b.convert(dst.Slice(done, done+waiting))
@@ -112,8 +116,13 @@ func (b *backlog) gather(dst *dsp.Tile, c comb) dsp.Tile {
 	return *dst
 }
 
-// convert fills dst from the staged frames.
+// convert fills dst from the pieces that are waiting.
 func (b *backlog) convert(dst dsp.Tile) {
+	b.raw = b.raw[:0]
+	for _, piece := range b.pieces {
+		b.raw = append(b.raw, piece...)
+	}
+	b.pieces = b.pieces[:0]
 	b.frames = resize(b.frames, dst.Len()*dst.Channels())
 	b.layout.Format.Decode(b.frames, b.raw)
 	if b.layout.Format == dsp.CF32 {

@@ -36,6 +36,17 @@ func (e evidence) station(bar float64) bool {
 	return e.shaped(bar) || e.noise < loud*(1-e.ghost) || e.peaks > 2*e.ghost
 }
 
+// snr estimates the signal-to-noise ratio of the unit-power output z from the least of three upper bounds on its noise.
+// One or other is tight for a station beside spare antennas, one that leaves some of the band empty, or one of constant
+// envelope, whose kurtosis is minus the square of its share.
+func (e evidence) snr(z dsp.Tile) float64 {
+	const best, worst = 1e-9, 0.99
+	_, fourth, _ := vec.Moments(z.IQ(0))
+	kurtosis := fourth/float64(z.Len())/square(meanPower(z, 0)) - 2
+	noise := min(e.noise, e.spectrum.floor(), 1-math.Sqrt(max(-kurtosis, 0)), worst)
+	return 1/max(noise, best) - 1
+}
+
 // weigh gathers the evidence on each row of theta, which spans the sample's space.
 func (f *fitter) weigh(s *sample, theta cmat.Matrix) []evidence {
 	all, noise := make([]evidence, theta.Rows), theta.Sandwich(s.noise)

@@ -3,6 +3,7 @@ package ica
 import (
 	"cmp"
 	"math"
+	"math/cmplx"
 	"slices"
 
 	"github.com/unmix-sdr/unmix/dsp"
@@ -16,6 +17,9 @@ import (
 
 // gaussianInformation stands for an output about which its envelope tells nothing.
 const gaussianInformation = 1e-9
+
+// rectilinear is the least |E z²| of a unit-power output that is worth treating as noncircular.
+const rectilinear = 0.1
 
 // score fits the score function φ of the samples z by least squares on the radial basis, and overwrites them with φ
 // less a Gaussian's. It returns the Fisher information less a Gaussian's, and the kurtosis of the envelope.
@@ -38,9 +42,20 @@ func score(re, im []float32) (information, kurtosis float64) {
 	for i, v := range root.H().MulVec(along) {
 		c[i] = float32(real(v))
 	}
+	information = max(cmat.Energy(along)-1/power, gaussianInformation)
+
+	// On a real-valued signal such as BPSK a radial score is blind to leaks in quadrature, and steps along them grow.
+	// Taking out its slope in z* weighs all leaks alike, as the MMSE combiner does.
+	var skew complex128
+	if _, _, pseudo := vec.Moments(re, im); cmat.Power(pseudo) > square(rectilinear*n*power) {
+		skew = vec.RadialSkew(re, im, c) / complex(n, 0)
+		extra := real(skew*cmplx.Conj(pseudo)) / (n * power)
+		c[0] += float32(extra)
+		information = max(information+extra, information/2)
+	}
 	c[0] -= float32(1 / power)
-	vec.Radial(re, im, c)
-	return max(cmat.Energy(along)-1/power, gaussianInformation), real(gram.At(0, 1))/(power*power) - 2
+	vec.Radial(re, im, c, complex64(skew))
+	return information, real(gram.At(0, 1))/(power*power) - 2
 }
 
 // newton returns each row's free Newton step on the white samples x, and its information.

@@ -33,7 +33,8 @@ func (s *sample) independent(persistence float64) float64 {
 type finding struct {
 	information float64
 	spectrum    *spectrum
-	carrier     bool // the mean of its output is its own
+	snr         float64 // as a ratio
+	carrier     bool    // the mean of its output is its own
 }
 
 // fitter finds the stations in a sample. It holds only scratch space.
@@ -80,10 +81,12 @@ func (f *fitter) fit(s *sample, before cmat.Matrix) (cmat.Matrix, []finding) {
 	stations := indices(theta.Rows, func(k int) bool { return all[k].station(bars[k]) })
 	findings := make([]finding, len(stations))
 	for i, k := range stations {
+		z := mix(&f.z, theta.Slice(k, k+1), s.x)
 		findings[i] = finding{
+			snr:         all[k].snr(z),
 			information: max(information[k], gaussianInformation),
 			spectrum:    all[k].spectrum,
-			carrier:     ownsMean(cmat.DotU(theta.Row(k), s.mean), mix(&f.z, theta.Slice(k, k+1), s.x), &f.subset),
+			carrier:     ownsMean(cmat.DotU(theta.Row(k), s.mean), z, &f.subset),
 		}
 	}
 	return theta.Pick(stations), findings
@@ -96,6 +99,9 @@ func (f *fitter) separate(s *sample, before cmat.Matrix) cmat.Matrix {
 		start := cmat.Polar(s.rows(before.Slice(0, known)))
 		copy(theta.Data, start.Data)
 		copy(theta.Data[len(start.Data):], cmat.Complement(start).Data)
+	}
+	if n := s.x.Len(); n > mostToFit/2 {
+		theta = f.climb(s.x.Slice(0, n/4), Kurtosis{}, theta) // most of the way, at a quarter of the cost
 	}
 	theta = f.climb(s.x, Kurtosis{}, theta)
 

@@ -18,7 +18,7 @@ type lane struct {
 	id       int          // 0 before any station
 	steering []complex128 // of the station, at the amplitude at which each antenna hears it
 	on       bool
-	row      int   // of the station among the run's
+	row      int   // of the station among the run's; −1 if idle
 	heard    int64 // the frame up to which it was on
 }
 
@@ -30,25 +30,32 @@ type lanes struct {
 	antennas []int // strongest first: what the idle lanes carry
 }
 
-// assign puts the stations with the weights W, as heard over a piece, on their lanes.
-func (l *lanes) assign(W cmat.Matrix, space white, piece stretch) []Station {
-	steering := space.steering(W)
-	l.rankAntennas(space.R)
-	carried := l.strongest(steering, space.R)
-	placed := l.recognize(steering.Pick(carried), space.R, piece.from)
-	l.admit(placed, piece.from)
+// seat chooses lanes for the stations of a new fit, which have the given steering vectors.
+func (l *lanes) seat(steering, R cmat.Matrix, now int64) {
+	carried := l.strongest(steering, R)
+	placed := l.recognize(steering.Pick(carried), R, now)
+	l.admit(placed, now)
+	for i := range l.all {
+		if k := slices.Index(placed, i); k >= 0 {
+			l.all[i].row = carried[k]
+		} else {
+			l.all[i].row, l.all[i].on = -1, false
+		}
+	}
+}
 
-	var stations []Station
+// follow sets the lanes' weights from the seated stations' own, as heard over a piece, and describes the stations.
+func (l *lanes) follow(W, steering, R cmat.Matrix, piece stretch) (stations []Station) {
+	l.rankAntennas(R)
 	for i := range l.all {
 		lane := &l.all[i]
-		k := slices.Index(placed, i)
-		if k < 0 {
-			lane.on, lane.weights = false, l.idle(i, W, steering)
+		if lane.row < 0 {
+			lane.weights = l.idle(i, W, steering)
 			continue
 		}
-		lane.row = carried[k]
-		stations = append(stations, lane.carry(W.Row(carried[k]), steering.Row(carried[k]), piece))
-		stations[len(stations)-1].Lane = i
+		station := lane.carry(W.Row(lane.row), steering.Row(lane.row), piece)
+		station.Lane = i
+		stations = append(stations, station)
 	}
 	return stations
 }

@@ -163,10 +163,10 @@ func (l *Learner) advance(from int64, end cut, open bool) {
 		trail = jumpRamp
 	}
 
-	learned := true
+	learned, fitted := true, true
 	switch goesOn := l.open && from == l.run.span.from; {
 	case goesOn && (l.watching || piece.len() < min(2*l.run.fitted, settled)):
-		learned, lead = l.run.extend(end.at), min(lead, stepRamp)
+		learned, fitted, lead = l.run.extend(end.at), false, min(lead, stepRamp)
 	case goesOn:
 		l.run.begin(piece) // twice the frames may show a weaker station
 	default:
@@ -177,7 +177,7 @@ func (l *Learner) advance(from int64, end cut, open bool) {
 		}
 	}
 	if learned {
-		rows := l.publish(fresh)
+		rows := l.publish(fresh, fitted)
 		l.schedule.moveTo(fresh.from+int64(lead), rows, l.stations)
 	}
 	l.schedule.holdTo(fresh.to-int64(trail), l.stations)
@@ -185,9 +185,13 @@ func (l *Learner) advance(from int64, end cut, open bool) {
 }
 
 // publish puts the run's stations on their lanes, and returns each lane's weights and then its offset.
-func (l *Learner) publish(fresh stretch) cmat.Matrix {
+func (l *Learner) publish(fresh stretch, fitted bool) cmat.Matrix {
 	W, space := l.run.weights()
-	l.stations = l.lanes.assign(W, space, fresh)
+	steering := space.steering(W)
+	if fitted {
+		l.lanes.seat(steering, space.R, fresh.from)
+	}
+	l.stations = l.lanes.follow(W, steering, space.R, fresh)
 	rows := cmat.New(l.options.Lanes, l.options.Channels+1)
 	for i, lane := range l.lanes.all {
 		copy(rows.Row(i), lane.weights)

@@ -1,14 +1,16 @@
 package ica
 
 import (
+	"math"
+
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
 const (
 	runMemory    = 1 << 20 // samples learned from, after which a run begins to forget
-	fewestToStep = 1 << 10 // samples under one step of a run
-	sparsest     = 256     // a run learns from at least one frame in this many
+	fewestToStep = 1 << 11 // samples under one step of a run
+	sparsest     = 512     // a run learns from at least one frame in this many
 )
 
 // run is all that is kept of a stretch over which the channel has stood still. It begins with a full fit, and goes on
@@ -48,20 +50,33 @@ func (r *run) begin(piece stretch) {
 
 	theta, findings := r.fitter.fit(s, r.W)
 	r.W, r.findings = s.weights(theta), findings
-	r.stepThrough(piece, stride, 1, stride)
+	r.stepThrough(piece, stride, 1, int(min(r.needed()/float64(s.x.Len())+1, float64(stride))))
 }
 
-// extend learns from the frames up to end, if enough have come, and reports whether it did. The more it has learned
-// from, the fewer it takes.
+// needed returns the number of samples that bring the most demanding station's error of estimation to 0.3% of its
+// noise, for each dimension.
+func (r *run) needed() float64 {
+	const tolerated, leastError = 0.003, 0.5
+	most := float64(mostToFit)
+	for _, f := range r.findings {
+		variance := 1.0 // of a correlation, which is all that a Gaussian station has to go by
+		if f.information > gaussianInformation {
+			variance = max(1/f.information, leastError)
+		}
+		most = max(most, variance*f.snr/tolerated)
+	}
+	return min(most, runMemory/4)
+}
+
+// extend learns from the frames up to end, if enough have come, and reports whether it did. Once it has the samples
+// that it needs, it takes ever fewer.
 func (r *run) extend(end int64) bool {
-	const plenty = 1 << 17
-	piece := stretch{r.span.to, end}
-	one := min(1+int(square(r.whitener.samples/plenty)), sparsest)
-	piece.from = max(piece.from, r.backlog.blocks[0].from)
+	one := int(min(1+math.Pow(r.whitener.samples/r.needed(), 12), sparsest))
 	wanted := int(end-r.span.to) / one
 	if wanted < fewestToStep {
 		return false
 	}
+	piece := stretch{max(r.span.to, r.backlog.from), end}
 	r.span.to = end
 	steps := (wanted + mostToFit - 1) / mostToFit
 	r.stepThrough(piece, max(piece.len()*steps/wanted, 1), 0, steps)

@@ -1,6 +1,8 @@
 package ica
 
 import (
+	"slices"
+
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
@@ -42,21 +44,26 @@ func (s series) weigh(M cmat.Matrix) []float64 {
 	return traces
 }
 
+// at views the covariance over grain k.
+func (s series) at(k int) cmat.Matrix {
+	return cmat.Matrix{Rows: s.channels, Cols: s.channels, Data: s.covariances.Row(k)}
+}
+
 // cover moves the series on to the whole grains of span, measuring only those that it lacks.
 func (s *series) cover(span stretch, b *backlog, scratch *dsp.Tile) {
-	const batch = 16 // grains converted at a time
-	s.channels = b.layout.Channels
-	size, data := s.channels*s.channels, s.covariances.Data
-	kept := data[:0]
-	if skip := int(span.from-s.from) / grain; span.from >= s.from && skip < s.len() {
-		kept = data[:copy(data, data[skip*size:])]
+	const batch = 8 // grains converted at a time
+	q, old := b.layout.Channels, *s
+	s.from, s.channels = span.from, q
+	s.covariances = cmat.Matrix{Rows: span.len() / grain, Cols: q * q, Data: old.covariances.Data}
+	s.covariances.Data = slices.Grow(s.covariances.Data[:0], s.len()*q*q)[:s.len()*q*q]
+	have := 0
+	if skip := int(span.from-old.from) / grain; skip >= 0 && skip < old.len() && old.frame(skip) == span.from {
+		have = copy(s.covariances.Data, old.covariances.Slice(skip, old.len()).Data) / (q * q)
 	}
-	s.from = span.from
-	for have, want := len(kept)/size, span.len()/grain; have < want; have += batch {
-		y := b.gather(scratch, stretch{s.frame(have), s.frame(min(have+batch, want))}.whole())
-		for at := 0; at < y.Len(); at += grain {
-			kept = append(kept, covariance(y.Slice(at, at+grain)).Data...)
+	for ; have < s.len(); have += batch {
+		y := b.gather(scratch, stretch{s.frame(have), s.frame(min(have+batch, s.len()))}.whole())
+		for k := range y.Len() / grain {
+			covarianceIn(s.at(have+k), y.Slice(k*grain, (k+1)*grain))
 		}
 	}
-	s.covariances = cmat.Matrix{Rows: len(kept) / size, Cols: size, Data: kept}
 }

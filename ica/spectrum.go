@@ -1,6 +1,8 @@
 package ica
 
 import (
+	"slices"
+
 	"github.com/unmix-sdr/unmix/dsp"
 )
 
@@ -48,6 +50,17 @@ func (s *spectrum) band(from, width int) (power float64) {
 		power += s[(from+bin+dsp.Bins)%dsp.Bins]
 	}
 	return power / float64(width)
+}
+
+// floor returns the share of the power that is white noise, or more if the output's station fills most of the band.
+func (s *spectrum) floor() float64 {
+	const width = 4 // bins
+	var bands [dsp.Bins / width]float64
+	for k := range bands {
+		bands[k] = s.band(k*width, width)
+	}
+	slices.Sort(bands[:])
+	return bands[2] // the lowest two may be where the receiver's filter rolls off
 }
 
 // lines returns the share of the power that stands in narrow peaks, 10 dB over the spectrum on both sides. A

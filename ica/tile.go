@@ -1,6 +1,8 @@
 package ica
 
 import (
+	"sync"
+
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/dsp/vec"
 	"github.com/unmix-sdr/unmix/ica/cmat"
@@ -31,25 +33,31 @@ func mix(dst *dsp.Tile, W cmat.Matrix, x dsp.Tile) dsp.Tile {
 
 // correlation returns E[a·bᴴ].
 func correlation(a, b dsp.Tile) cmat.Matrix {
-	sums := make([]float64, a.Rows*b.Rows)
-	vec.Correlate(sums, a.Matrix, b.Matrix)
-	return fold(sums, a, b)
+	return average(cmat.New(a.Channels(), b.Channels()), a, b, func(sums []float64) { vec.Correlate(sums, a.Matrix, b.Matrix) })
 }
 
 // covariance returns E[x·xᴴ], to float64 precision.
-func covariance(x dsp.Tile) cmat.Matrix {
-	sums := make([]float64, x.Rows*x.Rows)
-	vec.Gram(sums, x.Matrix)
-	return fold(sums, x, x)
+func covariance(x dsp.Tile) cmat.Matrix { return covarianceIn(cmat.New(x.Channels(), x.Channels()), x) }
+
+func covarianceIn(m cmat.Matrix, x dsp.Tile) cmat.Matrix {
+	return average(m, x, x, func(sums []float64) { vec.Gram(sums, x.Matrix) })
 }
 
-// fold turns the sums of products of a's and b's real rows into E[a·bᴴ].
-func fold(sums []float64, a, b dsp.Tile) cmat.Matrix {
-	m, scale := cmat.New(a.Channels(), b.Channels()), 1/float64(max(a.Len(), 1))
+var sumsPool = sync.Pool{New: func() any { return new([]float64) }}
+
+// average sets m to E[a·bᴴ] and returns it, given a kernel that sums the products of their real rows.
+func average(m cmat.Matrix, a, b dsp.Tile, sum func([]float64)) cmat.Matrix {
+	sums, _ := sumsPool.Get().(*[]float64)
+	defer sumsPool.Put(sums)
+	*sums = resize(*sums, a.Rows*b.Rows)
+	clear(*sums)
+	sum(*sums)
+
+	scale := 1 / float64(max(a.Len(), 1))
 	for i := range m.Rows {
-		re, im := sums[2*i*b.Rows:], sums[(2*i+1)*b.Rows:]
-		for j := range m.Cols {
-			m.Set(i, j, complex(scale*(re[2*j]+im[2*j+1]), scale*(im[2*j]-re[2*j+1])))
+		re, im, row := (*sums)[2*i*b.Rows:][:b.Rows], (*sums)[(2*i+1)*b.Rows:][:b.Rows], m.Row(i)
+		for j := range row {
+			row[j] = complex(scale*(re[2*j]+im[2*j+1]), scale*(im[2*j]-re[2*j+1]))
 		}
 	}
 	return m

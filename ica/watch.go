@@ -1,7 +1,10 @@
 package ica
 
 import (
+	"slices"
+
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/vec"
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
@@ -10,54 +13,80 @@ const (
 	glance       = 16   // consecutive frames
 	glances      = 4    // in a group
 	watchedGroup = 2048 // frames
+	groupSize    = glances * glance
 )
 
-// watch is the cheap test for change on a channel that has long stood still. A false alarm costs only a closer look.
+// watch is the cheap test for change on a channel that has long stood still. A jump or a burst shows in the whitened
+// channels' powers, group by group; a drift, in their whole covariance over many groups.
 type watch struct {
-	backlog   *backlog
-	V         cmat.Matrix // whitens the channel as it stood
-	variances []float64   // of each departure
-	trend     departures  // their recent mean, which shows a drift too slow for any one look
-	y, x      dsp.Tile
+	backlog *backlog
+	V       cmat.Matrix // whitens the channel as it stood
+
+	powerJitter, covarianceJitter []float64
+	trend                         departures // of the covariance, lately
+
+	y, x   dsp.Tile
+	powers []float32
 }
 
 // start begins to watch for departures from the covariance R, which held over span.
 func (w *watch) start(R cmat.Matrix, span stretch) {
 	w.V = whitening(R)
-	w.variances = w.look(span).jitter(glances * glance)
+	groups := w.look(span)
+	d := newDepartures(groups, w.V.Rows)
+	for g := range groups {
+		d.set(g, covariance(w.x.Slice(g*groupSize, (g+1)*groupSize)))
+	}
+	w.covarianceJitter, w.powerJitter = d.jitter(groupSize), w.groupPowers(groups).jitter(groupSize)
 	w.trend = newDepartures(1, w.V.Rows)
 }
 
 // check reports whether span may hold a jump or a burst, and whether the channel has come to differ on the whole.
 func (w *watch) check(span stretch) (stirred, drifted bool) {
-	const memory = 256 // groups in the trend
-	d := w.look(span)
-	for x := range d.excursions(w.variances) {
-		stirred = stirred || x.worst > changed*float64(x.to-x.from)
+	const (
+		memory = 256 // groups in the trend
+		skew   = 2   // so few frames give their power a long tail
+	)
+	groups := w.look(span)
+	for x := range w.groupPowers(groups).excursions(w.powerJitter) {
+		stirred = stirred || x.worst > changed*float64(x.to-x.from+skew)
 	}
-	trend := w.trend.Row(0)
-	for g := range d.Rows {
-		cmat.Scale(trend, 1-1.0/memory)
-		cmat.AddScaled(trend, 1.0/memory, d.Row(g))
+
+	whole, share := newDepartures(1, w.V.Rows), min(float64(groups)/memory, 1)
+	whole.set(0, covariance(w.x))
+	w.trend.Matrix = w.trend.Times(1-share).Plus(share, whole.Matrix)
+	for e, variance := range w.covarianceJitter {
+		stirred = stirred || cmat.Power(whole.Data[e]) > changed*variance*float64(groups+skew)/square(float64(groups))
+		drifted = drifted || cmat.Power(w.trend.Data[e]) > changed*variance/memory
 	}
-	for e, v := range trend {
-		drifted = drifted || cmat.Power(v) > changed*w.variances[e]/memory
-	}
-	return stirred || w.woke(), drifted
+
+	// Power may also come in a dimension that the channel lacked, as when silence ends.
+	woke := w.V.Rows < w.V.Cols && whitening(covariance(w.y)).Rows > w.V.Rows
+	return stirred || woke, drifted
 }
 
-// woke reports whether the last look found power outside the dimensions that the channel had, as when silence ends.
-func (w *watch) woke() bool {
-	return w.V.Rows < w.V.Cols && whitening(covariance(w.y)).Rows > w.V.Rows
-}
-
-func (w *watch) look(span stretch) departures {
-	const size = glances * glance
+// look whitens the glances at span into w.x, and returns the number of groups.
+func (w *watch) look(span stretch) int {
 	groups := max(span.len()/watchedGroup, 1)
-	x := mix(&w.x, w.V, w.backlog.gather(&w.y, span.snippets(groups*glances, glance)))
-	d := newDepartures(x.Len()/size, w.V.Rows)
-	for g := range d.Rows {
-		d.set(g, covariance(x.Slice(g*size, (g+1)*size)))
+	return mix(&w.x, w.V, w.backlog.gather(&w.y, span.snippets(groups*glances, glance))).Len() / groupSize
+}
+
+var groupMean = vec.Dense(slices.Repeat([]float32{1.0 / groupSize}, groupSize), groupSize, 1)
+
+// groupPowers returns how far each whitened channel's power, and last their sum, departs from the usual in each group.
+func (w *watch) groupPowers(groups int) departures {
+	d := departures{cmat.New(groups, w.V.Rows+1)}
+	w.powers = resize(w.powers, groups*(groupSize+1))
+	each, means := vec.Dense(w.powers, groups, groupSize), vec.Dense(w.powers[groups*groupSize:], groups, 1)
+	for k := range w.V.Rows {
+		re, im := w.x.IQ(k)
+		vec.Power(each.Data, re, im)
+		vec.Mul(means, each, groupMean, nil)
+		for g, power := range means.Data {
+			excess := complex(min(float64(power), dsp.Absurd)-1, 0)
+			d.Row(g)[k] = excess
+			d.Row(g)[w.V.Rows] += excess
+		}
 	}
 	return d
 }

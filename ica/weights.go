@@ -61,42 +61,50 @@ var applyScratches = sync.Pool{New: func() any { return new(applyScratch) }}
 func (w *Weights) Apply(dst, x *dsp.Block) {
 	s, _ := applyScratches.Get().(*applyScratch)
 	defer applyScratches.Put(s)
-	batch := applied / 2 / x.Layout.Channels
-	out, width := dsp.Floats(dst.Samples()), 2*dst.Layout.Channels
+	channels, out, width := x.Layout.Channels, dsp.Floats(dst.Samples()), 2*dst.Layout.Channels
+	batch := max(int(kBatch)/2/channels&^7, 8)
 	for _, r := range w.ramps {
+		limit := r.limit()
 		end := int(min(r.to, w.block.to) - w.block.from)
 		for at := int(max(r.from-w.block.from, 0)); at < end; at += batch {
 			n := min(batch, end-at)
-			y, z := s.decode(x, at, n, r), vec.Dense(out[at*width:], n, width)
-			vec.Mul(z, y, r.base.matrix, r.base.offset)
-			if r.change != nil {
-				s.addChange(z, y, r, w.block.from+int64(at))
+			if kDist > 0 {
+				vec.Prefetch(x.Frames(min(at+int(kDist)*batch, x.Len()), min(at+int(kDist+1)*batch, x.Len())))
+			}
+			z, frames := vec.Dense(out[at*width:], n, width), s.input[:n*channels]
+			if x.Layout.Format != dsp.CF32 {
+				x.Layout.Format.Decode(frames, x.Frames(at, at+n))
+				s.mix(z, frames, r, w.block.from+int64(at))
+				continue
+			}
+			// Floats are nearly always sound, and cheaper to check once mixing has brought them into cache.
+			raw := x.Samples()[at*channels:][:len(frames)]
+			s.mix(z, raw, r, w.block.from+int64(at))
+			if sound := vec.Energy(dsp.Floats(raw)) < square(float64(limit)); !sound {
+				vec.Blank(dsp.Floats(frames), dsp.Floats(raw), limit)
+				s.mix(z, frames, r, w.block.from+int64(at))
 			}
 		}
 	}
 }
 
-// decode returns n frames of x as floats, in place if they are sound floats already.
-func (s *applyScratch) decode(x *dsp.Block, at, n int, r ramp) vec.Matrix {
-	channels := x.Layout.Channels
-	frames := s.input[:n*channels]
-	if x.Layout.Format != dsp.CF32 {
-		x.Layout.Format.Decode(frames, x.Frames(at, at+n))
-		return vec.Dense(dsp.Floats(frames), n, 2*channels)
+var kBatch, kDist = knob("B", 2048), knob("D", 1)
+
+// limit returns the largest input that cannot overflow.
+func (r ramp) limit() float32 {
+	if r.change == nil {
+		return r.base.limit
 	}
-	values, limit := dsp.Floats(x.Samples()[at*channels:][:n*channels]), r.base.limit
-	if r.change != nil {
-		limit = min(limit, r.change.limit)
-	}
-	if vec.CountOver(values, limit) > 0 {
-		vec.Blank(dsp.Floats(frames), values, limit)
-		values = dsp.Floats(frames)
-	}
-	return vec.Dense(values, n, 2*channels)
+	return min(r.base.limit, r.change.limit)
 }
 
-// addChange adds to z, which begins at the given frame, the part of the ramp's change that each frame has reached.
-func (s *applyScratch) addChange(z, y vec.Matrix, r ramp, frame int64) {
+// mix sets z from the frames that begin at the given one.
+func (s *applyScratch) mix(z vec.Matrix, frames []complex64, r ramp, frame int64) {
+	y := vec.Dense(dsp.Floats(frames), z.Rows, r.base.matrix.Rows)
+	vec.Mul(z, y, r.base.matrix, r.base.offset)
+	if r.change == nil {
+		return
+	}
 	if s.width != z.Cols {
 		s.width = z.Cols
 		for i := range s.frame {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"runtime/debug"
 	"sync"
 
@@ -142,6 +143,7 @@ func (r *run) apply() error {
 				return err
 			}
 		}
+		runtime.Gosched() // the learner goes first, or it would wait for the workers to run dry and then leave them idle
 	}
 }
 

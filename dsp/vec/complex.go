@@ -92,17 +92,34 @@ func radialSumsFromSIMD(re, im []float32) (gram [4][4]float64, slope [4]float64)
 	}, [4]float64{float64(len(re)), 2 * a, rootSlope, reciprocalOffset * bb}
 }
 
-// Radial replaces z by z·Σ cᵢFᵢ.
-func Radial(re, im []float32, c [4]float32) {
+// RadialSkew returns Σ ∂(z·Σ cᵢFᵢ)/∂z*, which is zero for a circular signal.
+func RadialSkew(re, im []float32, c [4]float32) (skew complex128) {
 	im = head(im, len(re))
 	if accelerated {
-		radialSIMD(re, im, c[0], c[1], c[2], c[3], rootOffset, reciprocalOffset)
+		difference, product := radialSkewSIMD(re, im, c[1], c[2], c[3], rootOffset, reciprocalOffset)
+		return complex(difference, 2*product)
+	}
+	for i := range re {
+		z := complex(float64(re[i]), float64(im[i]))
+		a := real(z)*real(z) + imag(z)*imag(z)
+		r, b := 1/math.Sqrt(a+rootOffset), 1/(a+reciprocalOffset)
+		skew += z * z * complex(float64(c[1])-float64(c[2])*r*r*r/2-float64(c[3])*b*b, 0)
+	}
+	return skew
+}
+
+// Radial replaces z by z·Σ cᵢFᵢ − beta·z*.
+func Radial(re, im []float32, c [4]float32, beta complex64) {
+	im = head(im, len(re))
+	if accelerated {
+		radialSIMD(re, im, c[0], c[1], c[2], c[3], real(beta), imag(beta), rootOffset, reciprocalOffset)
 		return
 	}
 	for i, x := range re {
-		a := x*x + im[i]*im[i]
+		y := im[i]
+		a := x*x + y*y
 		g := c[0] + c[1]*a + c[2]/float32(math.Sqrt(float64(a+rootOffset))) + c[3]/(a+reciprocalOffset)
-		re[i], im[i] = g*x, g*im[i]
+		re[i], im[i] = (g-real(beta))*x-imag(beta)*y, (g+real(beta))*y-imag(beta)*x
 	}
 }
 

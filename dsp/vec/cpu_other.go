@@ -4,3 +4,6 @@ package vec
 
 // accelerated says whether the vector kernels run.
 var accelerated = false
+
+// broad says whether Mul may use AVX-512.
+var broad = false

@@ -8,6 +8,12 @@ package vec
 func mulSIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, dstStride int, aStride int, bStride int)
 
 //go:noescape
+func mul512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, dstStride int, aStride int, bStride int)
+
+//go:noescape
+func mulNarrow512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, dstStride int, aStride int, bStride int)
+
+//go:noescape
 func correlateSIMD(dst []float64, a []float32, b []float32, aRows int, bRows int, cols int, aStride int, bStride int)
 
 //go:noescape
@@ -24,6 +30,9 @@ func splitPairsSIMD(re []float32, im []float32, frames []float32)
 
 //go:noescape
 func joinPairsSIMD(re []float32, im []float32, frames []float32)
+
+//go:noescape
+func prefetchSIMD(data []byte)
 
 //go:noescape
 func widenU8SIMD(dst []float32, src []uint8)
@@ -53,6 +62,9 @@ func blankSIMD(dst []float32, src []float32, limit float32)
 func sumSIMD(x []float32) (sum float64)
 
 //go:noescape
+func energySIMD(x []float32) (sum float64)
+
+//go:noescape
 func affineSIMD(dst []float32, src []float32, gain float32, shift float32)
 
 //go:noescape
@@ -77,7 +89,10 @@ func cubicSIMD(re []float32, im []float32, gain float32, alpha float32, betaRe f
 func radialSumsSIMD(re []float32, im []float32, rootOffset float32, reciprocalOffset float32) (aa float64, aaa float64, aar float64, aab float64, ar float64, arr float64, arb float64, ab float64, abb float64, bb float64, rootSlope float64)
 
 //go:noescape
-func radialSIMD(re []float32, im []float32, c0 float32, c1 float32, c2 float32, c3 float32, rootOffset float32, reciprocalOffset float32)
+func radialSkewSIMD(re []float32, im []float32, c1 float32, c2 float32, c3 float32, rootOffset float32, reciprocalOffset float32) (difference float64, product float64)
+
+//go:noescape
+func radialSIMD(re []float32, im []float32, c0 float32, c1 float32, c2 float32, c3 float32, betaRe float32, betaIm float32, rootOffset float32, reciprocalOffset float32)
 
 //go:noescape
 func rotateSIMD(re []float32, im []float32, uRe []float32, uIm []float32)

@@ -20,7 +20,27 @@ DATA masks<>+96(SB)/8, $+0
 DATA masks<>+104(SB)/8, $+0
 DATA masks<>+112(SB)/8, $+0
 DATA masks<>+120(SB)/8, $+0
-GLOBL masks<>(SB), RODATA|NOPTR, $128
+DATA masks<>+128(SB)/8, $+0
+DATA masks<>+136(SB)/8, $+0
+DATA masks<>+144(SB)/8, $+0
+DATA masks<>+152(SB)/8, $+0
+DATA masks<>+160(SB)/8, $+0
+DATA masks<>+168(SB)/8, $+0
+DATA masks<>+176(SB)/8, $+0
+DATA masks<>+184(SB)/8, $+0
+DATA masks<>+192(SB)/8, $+0
+DATA masks<>+200(SB)/8, $+0
+DATA masks<>+208(SB)/8, $+0
+DATA masks<>+216(SB)/8, $+0
+DATA masks<>+224(SB)/8, $+0
+DATA masks<>+232(SB)/8, $+0
+DATA masks<>+240(SB)/8, $+0
+DATA masks<>+248(SB)/8, $+0
+DATA masks<>+256(SB)/8, $+0
+DATA masks<>+264(SB)/8, $+0
+DATA masks<>+272(SB)/8, $+0
+DATA masks<>+280(SB)/8, $+0
+GLOBL masks<>(SB), RODATA|NOPTR, $288
 
 // func mulSIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, dstStride int, aStride int, bStride int)
 // Requires: AVX, CMOV, FMA3
@@ -1593,6 +1613,1098 @@ done94:
 	VZEROUPPER
 	RET
 
+// func mul512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, dstStride int, aStride int, bStride int)
+// Requires: AVX, AVX512F, BMI2, CMOV
+TEXT ·mul512SIMD(SB), NOSPLIT, $0-144
+	XORL   AX, AX
+	MOVQ   aStride+128(FP), CX
+	IMUL3Q $0x04, CX, CX
+	MOVQ   aStride+128(FP), DX
+	IMUL3Q $0x0c, DX, DX
+	MOVQ   bStride+136(FP), BX
+	IMUL3Q $0x04, BX, BX
+	MOVQ   dstStride+120(FP), SI
+	IMUL3Q $0x04, SI, SI
+	MOVQ   cols+104(FP), DI
+	KXNORW K0, K0, K1
+	SUBQ   $+64, DI
+	JLT    done2
+
+loop1:
+	LEAQ    masks<>+32(SB), R8
+	MOVQ    bias_base+72(FP), R9
+	ADDQ    AX, R9
+	CMPQ    bias_len+80(FP), $0x00
+	CMOVQNE R9, R8
+	MOVQ    a_base+24(FP), R9
+	MOVQ    dst_base+0(FP), R10
+	ADDQ    AX, R10
+	MOVQ    rows+96(FP), R11
+	SUBQ    $+6, R11
+	JLT     done4
+
+loop3:
+	// 6 rows of 64
+	MOVQ      R9, R12
+	LEAQ      (R9)(CX*4), R13
+	MOVQ      b_base+48(FP), R14
+	ADDQ      AX, R14
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS.Z 192(R8), K1, Z3
+	VMOVUPS   (R8), Z4
+	VMOVUPS   64(R8), Z5
+	VMOVUPS   128(R8), Z6
+	VMOVUPS.Z 192(R8), K1, Z7
+	VMOVUPS   (R8), Z8
+	VMOVUPS   64(R8), Z9
+	VMOVUPS   128(R8), Z10
+	VMOVUPS.Z 192(R8), K1, Z11
+	VMOVUPS   (R8), Z12
+	VMOVUPS   64(R8), Z13
+	VMOVUPS   128(R8), Z14
+	VMOVUPS.Z 192(R8), K1, Z15
+	VMOVUPS   (R8), Z16
+	VMOVUPS   64(R8), Z17
+	VMOVUPS   128(R8), Z18
+	VMOVUPS.Z 192(R8), K1, Z19
+	VMOVUPS   (R8), Z20
+	VMOVUPS   64(R8), Z21
+	VMOVUPS   128(R8), Z22
+	VMOVUPS.Z 192(R8), K1, Z23
+	MOVQ      depth+112(FP), R15
+	SUBQ      $+1, R15
+	JLT       done6
+
+loop5:
+	VMOVUPS      (R14), Z24
+	VMOVUPS      64(R14), Z25
+	VMOVUPS      128(R14), Z26
+	VMOVUPS.Z    192(R14), K1, Z27
+	VBROADCASTSS (R12), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (R12)(CX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (R12)(CX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (R12)(DX*1), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (R13), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (R13)(CX*1), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	ADDQ         $+4, R12
+	ADDQ         $+4, R13
+	ADDQ         BX, R14
+	SUBQ         $+1, R15
+	JGE          loop5
+
+done6:
+	ADDQ    $+1, R15
+	VMOVUPS Z0, (R10)
+	VMOVUPS Z1, 64(R10)
+	VMOVUPS Z2, 128(R10)
+	VMOVUPS Z3, K1, 192(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z4, (R10)
+	VMOVUPS Z5, 64(R10)
+	VMOVUPS Z6, 128(R10)
+	VMOVUPS Z7, K1, 192(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z8, (R10)
+	VMOVUPS Z9, 64(R10)
+	VMOVUPS Z10, 128(R10)
+	VMOVUPS Z11, K1, 192(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, 64(R10)
+	VMOVUPS Z14, 128(R10)
+	VMOVUPS Z15, K1, 192(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z16, (R10)
+	VMOVUPS Z17, 64(R10)
+	VMOVUPS Z18, 128(R10)
+	VMOVUPS Z19, K1, 192(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z20, (R10)
+	VMOVUPS Z21, 64(R10)
+	VMOVUPS Z22, 128(R10)
+	VMOVUPS Z23, K1, 192(R10)
+	ADDQ    SI, R10
+	LEAQ    (R9)(DX*2), R9
+	SUBQ    $+6, R11
+	JGE     loop3
+
+done4:
+	ADDQ $+6, R11
+	SUBQ $+2, R11
+	JLT  done8
+
+loop7:
+	// 2 rows of 64
+	MOVQ      R9, R12
+	MOVQ      b_base+48(FP), R13
+	ADDQ      AX, R13
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS.Z 192(R8), K1, Z3
+	VMOVUPS   (R8), Z4
+	VMOVUPS   64(R8), Z5
+	VMOVUPS   128(R8), Z6
+	VMOVUPS.Z 192(R8), K1, Z7
+	MOVQ      depth+112(FP), R14
+	SUBQ      $+1, R14
+	JLT       done10
+
+loop9:
+	VMOVUPS      (R13), Z8
+	VMOVUPS      64(R13), Z9
+	VMOVUPS      128(R13), Z10
+	VMOVUPS.Z    192(R13), K1, Z11
+	VBROADCASTSS (R12), Z12
+	VFMADD231PS  Z8, Z12, Z0
+	VFMADD231PS  Z9, Z12, Z1
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS (R12)(CX*1), Z12
+	VFMADD231PS  Z8, Z12, Z4
+	VFMADD231PS  Z9, Z12, Z5
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	ADDQ         $+4, R12
+	ADDQ         BX, R13
+	SUBQ         $+1, R14
+	JGE          loop9
+
+done10:
+	ADDQ    $+1, R14
+	VMOVUPS Z0, (R10)
+	VMOVUPS Z1, 64(R10)
+	VMOVUPS Z2, 128(R10)
+	VMOVUPS Z3, K1, 192(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z4, (R10)
+	VMOVUPS Z5, 64(R10)
+	VMOVUPS Z6, 128(R10)
+	VMOVUPS Z7, K1, 192(R10)
+	ADDQ    SI, R10
+	LEAQ    (R9)(CX*2), R9
+	SUBQ    $+2, R11
+	JGE     loop7
+
+done8:
+	ADDQ $+2, R11
+	SUBQ $+1, R11
+	JLT  done12
+
+loop11:
+	// 1 rows of 64
+	MOVQ      R9, R12
+	MOVQ      b_base+48(FP), R13
+	ADDQ      AX, R13
+	VMOVUPS   (R8), Z0
+	VMOVUPS   64(R8), Z1
+	VMOVUPS   128(R8), Z2
+	VMOVUPS.Z 192(R8), K1, Z3
+	MOVQ      depth+112(FP), R14
+	SUBQ      $+1, R14
+	JLT       done14
+
+loop13:
+	VMOVUPS      (R13), Z4
+	VMOVUPS      64(R13), Z5
+	VMOVUPS      128(R13), Z6
+	VMOVUPS.Z    192(R13), K1, Z7
+	VBROADCASTSS (R12), Z8
+	VFMADD231PS  Z4, Z8, Z0
+	VFMADD231PS  Z5, Z8, Z1
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	ADDQ         $+4, R12
+	ADDQ         BX, R13
+	SUBQ         $+1, R14
+	JGE          loop13
+
+done14:
+	ADDQ    $+1, R14
+	VMOVUPS Z0, (R10)
+	VMOVUPS Z1, 64(R10)
+	VMOVUPS Z2, 128(R10)
+	VMOVUPS Z3, K1, 192(R10)
+	ADDQ    SI, R10
+	LEAQ    (R9)(CX*1), R9
+	SUBQ    $+1, R11
+	JGE     loop11
+
+done12:
+	ADDQ $+1, R11
+	ADDQ $+256, AX
+	SUBQ $+64, DI
+	JGE  loop1
+
+done2:
+	ADDQ $+64, DI
+	SUBQ $+32, DI
+	JLT  done16
+
+loop15:
+	LEAQ    masks<>+32(SB), R8
+	MOVQ    bias_base+72(FP), R9
+	ADDQ    AX, R9
+	CMPQ    bias_len+80(FP), $0x00
+	CMOVQNE R9, R8
+	MOVQ    a_base+24(FP), R9
+	MOVQ    dst_base+0(FP), R10
+	ADDQ    AX, R10
+	MOVQ    rows+96(FP), R11
+	SUBQ    $+8, R11
+	JLT     done18
+
+loop17:
+	// 8 rows of 32
+	MOVQ      R9, R12
+	LEAQ      (R9)(CX*4), R13
+	MOVQ      b_base+48(FP), R14
+	ADDQ      AX, R14
+	VMOVUPS   (R8), Z0
+	VMOVUPS.Z 64(R8), K1, Z1
+	VMOVUPS   (R8), Z2
+	VMOVUPS.Z 64(R8), K1, Z3
+	VMOVUPS   (R8), Z4
+	VMOVUPS.Z 64(R8), K1, Z5
+	VMOVUPS   (R8), Z6
+	VMOVUPS.Z 64(R8), K1, Z7
+	VMOVUPS   (R8), Z8
+	VMOVUPS.Z 64(R8), K1, Z9
+	VMOVUPS   (R8), Z10
+	VMOVUPS.Z 64(R8), K1, Z11
+	VMOVUPS   (R8), Z12
+	VMOVUPS.Z 64(R8), K1, Z13
+	VMOVUPS   (R8), Z14
+	VMOVUPS.Z 64(R8), K1, Z15
+	MOVQ      depth+112(FP), R15
+	SUBQ      $+1, R15
+	JLT       done20
+
+loop19:
+	VMOVUPS      (R14), Z16
+	VMOVUPS.Z    64(R14), K1, Z17
+	VBROADCASTSS (R12), Z18
+	VFMADD231PS  Z16, Z18, Z0
+	VFMADD231PS  Z17, Z18, Z1
+	VBROADCASTSS (R12)(CX*1), Z18
+	VFMADD231PS  Z16, Z18, Z2
+	VFMADD231PS  Z17, Z18, Z3
+	VBROADCASTSS (R12)(CX*2), Z18
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS (R12)(DX*1), Z18
+	VFMADD231PS  Z16, Z18, Z6
+	VFMADD231PS  Z17, Z18, Z7
+	VBROADCASTSS (R13), Z18
+	VFMADD231PS  Z16, Z18, Z8
+	VFMADD231PS  Z17, Z18, Z9
+	VBROADCASTSS (R13)(CX*1), Z18
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS (R13)(CX*2), Z18
+	VFMADD231PS  Z16, Z18, Z12
+	VFMADD231PS  Z17, Z18, Z13
+	VBROADCASTSS (R13)(DX*1), Z18
+	VFMADD231PS  Z16, Z18, Z14
+	VFMADD231PS  Z17, Z18, Z15
+	ADDQ         $+4, R12
+	ADDQ         $+4, R13
+	ADDQ         BX, R14
+	SUBQ         $+1, R15
+	JGE          loop19
+
+done20:
+	ADDQ    $+1, R15
+	VMOVUPS Z0, (R10)
+	VMOVUPS Z1, K1, 64(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z2, (R10)
+	VMOVUPS Z3, K1, 64(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z4, (R10)
+	VMOVUPS Z5, K1, 64(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z6, (R10)
+	VMOVUPS Z7, K1, 64(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z8, (R10)
+	VMOVUPS Z9, K1, 64(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z10, (R10)
+	VMOVUPS Z11, K1, 64(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, K1, 64(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z14, (R10)
+	VMOVUPS Z15, K1, 64(R10)
+	ADDQ    SI, R10
+	LEAQ    (R9)(CX*8), R9
+	SUBQ    $+8, R11
+	JGE     loop17
+
+done18:
+	ADDQ $+8, R11
+	SUBQ $+2, R11
+	JLT  done22
+
+loop21:
+	// 2 rows of 32
+	MOVQ      R9, R12
+	MOVQ      b_base+48(FP), R13
+	ADDQ      AX, R13
+	VMOVUPS   (R8), Z0
+	VMOVUPS.Z 64(R8), K1, Z1
+	VMOVUPS   (R8), Z2
+	VMOVUPS.Z 64(R8), K1, Z3
+	MOVQ      depth+112(FP), R14
+	SUBQ      $+1, R14
+	JLT       done24
+
+loop23:
+	VMOVUPS      (R13), Z4
+	VMOVUPS.Z    64(R13), K1, Z5
+	VBROADCASTSS (R12), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS (R12)(CX*1), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	ADDQ         $+4, R12
+	ADDQ         BX, R13
+	SUBQ         $+1, R14
+	JGE          loop23
+
+done24:
+	ADDQ    $+1, R14
+	VMOVUPS Z0, (R10)
+	VMOVUPS Z1, K1, 64(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z2, (R10)
+	VMOVUPS Z3, K1, 64(R10)
+	ADDQ    SI, R10
+	LEAQ    (R9)(CX*2), R9
+	SUBQ    $+2, R11
+	JGE     loop21
+
+done22:
+	ADDQ $+2, R11
+	SUBQ $+1, R11
+	JLT  done26
+
+loop25:
+	// 1 rows of 32
+	MOVQ      R9, R12
+	MOVQ      b_base+48(FP), R13
+	ADDQ      AX, R13
+	VMOVUPS   (R8), Z0
+	VMOVUPS.Z 64(R8), K1, Z1
+	MOVQ      depth+112(FP), R14
+	SUBQ      $+1, R14
+	JLT       done28
+
+loop27:
+	VMOVUPS      (R13), Z2
+	VMOVUPS.Z    64(R13), K1, Z3
+	VBROADCASTSS (R12), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	ADDQ         $+4, R12
+	ADDQ         BX, R13
+	SUBQ         $+1, R14
+	JGE          loop27
+
+done28:
+	ADDQ    $+1, R14
+	VMOVUPS Z0, (R10)
+	VMOVUPS Z1, K1, 64(R10)
+	ADDQ    SI, R10
+	LEAQ    (R9)(CX*1), R9
+	SUBQ    $+1, R11
+	JGE     loop25
+
+done26:
+	ADDQ $+1, R11
+	ADDQ $+128, AX
+	SUBQ $+32, DI
+	JGE  loop15
+
+done16:
+	ADDQ  $+32, DI
+	TESTQ $0x0000000f, DI
+	JZ    skip29
+	MOVQ  DI, R9
+	ANDQ  $0x0f, R9
+	MOVQ  $-1, R8
+	BZHIQ R9, R8, R8
+	KMOVW R8, K1
+
+skip29:
+	ADDQ $+15, DI
+	SUBQ $+32, DI
+	JLT  done31
+
+loop30:
+	LEAQ    masks<>+32(SB), R8
+	MOVQ    bias_base+72(FP), R9
+	ADDQ    AX, R9
+	CMPQ    bias_len+80(FP), $0x00
+	CMOVQNE R9, R8
+	MOVQ    a_base+24(FP), R9
+	MOVQ    dst_base+0(FP), R10
+	ADDQ    AX, R10
+	MOVQ    rows+96(FP), R11
+	SUBQ    $+8, R11
+	JLT     done33
+
+loop32:
+	// 8 rows of 32
+	MOVQ      R9, R12
+	LEAQ      (R9)(CX*4), R13
+	MOVQ      b_base+48(FP), R14
+	ADDQ      AX, R14
+	VMOVUPS   (R8), Z0
+	VMOVUPS.Z 64(R8), K1, Z1
+	VMOVUPS   (R8), Z2
+	VMOVUPS.Z 64(R8), K1, Z3
+	VMOVUPS   (R8), Z4
+	VMOVUPS.Z 64(R8), K1, Z5
+	VMOVUPS   (R8), Z6
+	VMOVUPS.Z 64(R8), K1, Z7
+	VMOVUPS   (R8), Z8
+	VMOVUPS.Z 64(R8), K1, Z9
+	VMOVUPS   (R8), Z10
+	VMOVUPS.Z 64(R8), K1, Z11
+	VMOVUPS   (R8), Z12
+	VMOVUPS.Z 64(R8), K1, Z13
+	VMOVUPS   (R8), Z14
+	VMOVUPS.Z 64(R8), K1, Z15
+	MOVQ      depth+112(FP), R15
+	SUBQ      $+1, R15
+	JLT       done35
+
+loop34:
+	VMOVUPS      (R14), Z16
+	VMOVUPS.Z    64(R14), K1, Z17
+	VBROADCASTSS (R12), Z18
+	VFMADD231PS  Z16, Z18, Z0
+	VFMADD231PS  Z17, Z18, Z1
+	VBROADCASTSS (R12)(CX*1), Z18
+	VFMADD231PS  Z16, Z18, Z2
+	VFMADD231PS  Z17, Z18, Z3
+	VBROADCASTSS (R12)(CX*2), Z18
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS (R12)(DX*1), Z18
+	VFMADD231PS  Z16, Z18, Z6
+	VFMADD231PS  Z17, Z18, Z7
+	VBROADCASTSS (R13), Z18
+	VFMADD231PS  Z16, Z18, Z8
+	VFMADD231PS  Z17, Z18, Z9
+	VBROADCASTSS (R13)(CX*1), Z18
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS (R13)(CX*2), Z18
+	VFMADD231PS  Z16, Z18, Z12
+	VFMADD231PS  Z17, Z18, Z13
+	VBROADCASTSS (R13)(DX*1), Z18
+	VFMADD231PS  Z16, Z18, Z14
+	VFMADD231PS  Z17, Z18, Z15
+	ADDQ         $+4, R12
+	ADDQ         $+4, R13
+	ADDQ         BX, R14
+	SUBQ         $+1, R15
+	JGE          loop34
+
+done35:
+	ADDQ    $+1, R15
+	VMOVUPS Z0, (R10)
+	VMOVUPS Z1, K1, 64(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z2, (R10)
+	VMOVUPS Z3, K1, 64(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z4, (R10)
+	VMOVUPS Z5, K1, 64(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z6, (R10)
+	VMOVUPS Z7, K1, 64(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z8, (R10)
+	VMOVUPS Z9, K1, 64(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z10, (R10)
+	VMOVUPS Z11, K1, 64(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, K1, 64(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z14, (R10)
+	VMOVUPS Z15, K1, 64(R10)
+	ADDQ    SI, R10
+	LEAQ    (R9)(CX*8), R9
+	SUBQ    $+8, R11
+	JGE     loop32
+
+done33:
+	ADDQ $+8, R11
+	SUBQ $+2, R11
+	JLT  done37
+
+loop36:
+	// 2 rows of 32
+	MOVQ      R9, R12
+	MOVQ      b_base+48(FP), R13
+	ADDQ      AX, R13
+	VMOVUPS   (R8), Z0
+	VMOVUPS.Z 64(R8), K1, Z1
+	VMOVUPS   (R8), Z2
+	VMOVUPS.Z 64(R8), K1, Z3
+	MOVQ      depth+112(FP), R14
+	SUBQ      $+1, R14
+	JLT       done39
+
+loop38:
+	VMOVUPS      (R13), Z4
+	VMOVUPS.Z    64(R13), K1, Z5
+	VBROADCASTSS (R12), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS (R12)(CX*1), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	ADDQ         $+4, R12
+	ADDQ         BX, R13
+	SUBQ         $+1, R14
+	JGE          loop38
+
+done39:
+	ADDQ    $+1, R14
+	VMOVUPS Z0, (R10)
+	VMOVUPS Z1, K1, 64(R10)
+	ADDQ    SI, R10
+	VMOVUPS Z2, (R10)
+	VMOVUPS Z3, K1, 64(R10)
+	ADDQ    SI, R10
+	LEAQ    (R9)(CX*2), R9
+	SUBQ    $+2, R11
+	JGE     loop36
+
+done37:
+	ADDQ $+2, R11
+	SUBQ $+1, R11
+	JLT  done41
+
+loop40:
+	// 1 rows of 32
+	MOVQ      R9, R12
+	MOVQ      b_base+48(FP), R13
+	ADDQ      AX, R13
+	VMOVUPS   (R8), Z0
+	VMOVUPS.Z 64(R8), K1, Z1
+	MOVQ      depth+112(FP), R14
+	SUBQ      $+1, R14
+	JLT       done43
+
+loop42:
+	VMOVUPS      (R13), Z2
+	VMOVUPS.Z    64(R13), K1, Z3
+	VBROADCASTSS (R12), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	ADDQ         $+4, R12
+	ADDQ         BX, R13
+	SUBQ         $+1, R14
+	JGE          loop42
+
+done43:
+	ADDQ    $+1, R14
+	VMOVUPS Z0, (R10)
+	VMOVUPS Z1, K1, 64(R10)
+	ADDQ    SI, R10
+	LEAQ    (R9)(CX*1), R9
+	SUBQ    $+1, R11
+	JGE     loop40
+
+done41:
+	ADDQ $+1, R11
+	ADDQ $+128, AX
+	SUBQ $+32, DI
+	JGE  loop30
+
+done31:
+	ADDQ $+32, DI
+	SUBQ $+16, DI
+	JLT  done45
+
+loop44:
+	LEAQ    masks<>+32(SB), R8
+	MOVQ    bias_base+72(FP), R9
+	ADDQ    AX, R9
+	CMPQ    bias_len+80(FP), $0x00
+	CMOVQNE R9, R8
+	MOVQ    a_base+24(FP), R9
+	MOVQ    dst_base+0(FP), R10
+	ADDQ    AX, R10
+	MOVQ    rows+96(FP), R11
+	SUBQ    $+8, R11
+	JLT     done47
+
+loop46:
+	// 8 rows of 16
+	MOVQ      R9, R12
+	LEAQ      (R9)(CX*4), R13
+	MOVQ      b_base+48(FP), R14
+	ADDQ      AX, R14
+	VMOVUPS.Z (R8), K1, Z0
+	VMOVUPS.Z (R8), K1, Z1
+	VMOVUPS.Z (R8), K1, Z2
+	VMOVUPS.Z (R8), K1, Z3
+	VMOVUPS.Z (R8), K1, Z4
+	VMOVUPS.Z (R8), K1, Z5
+	VMOVUPS.Z (R8), K1, Z6
+	VMOVUPS.Z (R8), K1, Z7
+	MOVQ      depth+112(FP), R15
+	SUBQ      $+1, R15
+	JLT       done49
+
+loop48:
+	VMOVUPS.Z    (R14), K1, Z8
+	VBROADCASTSS (R12), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VBROADCASTSS (R12)(CX*1), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VBROADCASTSS (R12)(CX*2), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS (R12)(DX*1), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	VBROADCASTSS (R13), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VBROADCASTSS (R13)(CX*1), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VBROADCASTSS (R13)(CX*2), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VBROADCASTSS (R13)(DX*1), Z9
+	VFMADD231PS  Z8, Z9, Z7
+	ADDQ         $+4, R12
+	ADDQ         $+4, R13
+	ADDQ         BX, R14
+	SUBQ         $+1, R15
+	JGE          loop48
+
+done49:
+	ADDQ    $+1, R15
+	VMOVUPS Z0, K1, (R10)
+	ADDQ    SI, R10
+	VMOVUPS Z1, K1, (R10)
+	ADDQ    SI, R10
+	VMOVUPS Z2, K1, (R10)
+	ADDQ    SI, R10
+	VMOVUPS Z3, K1, (R10)
+	ADDQ    SI, R10
+	VMOVUPS Z4, K1, (R10)
+	ADDQ    SI, R10
+	VMOVUPS Z5, K1, (R10)
+	ADDQ    SI, R10
+	VMOVUPS Z6, K1, (R10)
+	ADDQ    SI, R10
+	VMOVUPS Z7, K1, (R10)
+	ADDQ    SI, R10
+	LEAQ    (R9)(CX*8), R9
+	SUBQ    $+8, R11
+	JGE     loop46
+
+done47:
+	ADDQ $+8, R11
+	SUBQ $+2, R11
+	JLT  done51
+
+loop50:
+	// 2 rows of 16
+	MOVQ      R9, R12
+	MOVQ      b_base+48(FP), R13
+	ADDQ      AX, R13
+	VMOVUPS.Z (R8), K1, Z0
+	VMOVUPS.Z (R8), K1, Z1
+	MOVQ      depth+112(FP), R14
+	SUBQ      $+1, R14
+	JLT       done53
+
+loop52:
+	VMOVUPS.Z    (R13), K1, Z2
+	VBROADCASTSS (R12), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS (R12)(CX*1), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         $+4, R12
+	ADDQ         BX, R13
+	SUBQ         $+1, R14
+	JGE          loop52
+
+done53:
+	ADDQ    $+1, R14
+	VMOVUPS Z0, K1, (R10)
+	ADDQ    SI, R10
+	VMOVUPS Z1, K1, (R10)
+	ADDQ    SI, R10
+	LEAQ    (R9)(CX*2), R9
+	SUBQ    $+2, R11
+	JGE     loop50
+
+done51:
+	ADDQ $+2, R11
+	SUBQ $+1, R11
+	JLT  done55
+
+loop54:
+	// 1 rows of 16
+	MOVQ      R9, R12
+	MOVQ      b_base+48(FP), R13
+	ADDQ      AX, R13
+	VMOVUPS.Z (R8), K1, Z0
+	MOVQ      depth+112(FP), R14
+	SUBQ      $+1, R14
+	JLT       done57
+
+loop56:
+	VMOVUPS.Z    (R13), K1, Z1
+	VBROADCASTSS (R12), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         $+4, R12
+	ADDQ         BX, R13
+	SUBQ         $+1, R14
+	JGE          loop56
+
+done57:
+	ADDQ    $+1, R14
+	VMOVUPS Z0, K1, (R10)
+	ADDQ    SI, R10
+	LEAQ    (R9)(CX*1), R9
+	SUBQ    $+1, R11
+	JGE     loop54
+
+done55:
+	ADDQ $+1, R11
+	ADDQ $+64, AX
+	SUBQ $+16, DI
+	JGE  loop44
+
+done45:
+	ADDQ $+16, DI
+	VZEROUPPER
+	RET
+
+// func mulNarrow512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, dstStride int, aStride int, bStride int)
+// Requires: AVX, AVX512F, CMOV
+TEXT ·mulNarrow512SIMD(SB), NOSPLIT, $0-144
+	MOVL   $0x000000f0, AX
+	KMOVW  AX, K1
+	MOVL   $0x00000f00, AX
+	KMOVW  AX, K2
+	MOVL   $0x0000f000, AX
+	KMOVW  AX, K3
+	XORL   AX, AX
+	MOVQ   aStride+128(FP), CX
+	IMUL3Q $0x04, CX, CX
+	MOVQ   aStride+128(FP), DX
+	IMUL3Q $0x0c, DX, DX
+	MOVQ   bStride+136(FP), BX
+	IMUL3Q $0x04, BX, BX
+	MOVQ   dstStride+120(FP), SI
+	IMUL3Q $0x04, SI, SI
+	MOVQ   cols+104(FP), DI
+	SUBQ   $+8, DI
+	JLT    done2
+
+loop1:
+	LEAQ    masks<>+32(SB), R8
+	MOVQ    bias_base+72(FP), R9
+	ADDQ    AX, R9
+	CMPQ    bias_len+80(FP), $0x00
+	CMOVQNE R9, R8
+	MOVQ    a_base+24(FP), R9
+	MOVQ    dst_base+0(FP), R10
+	ADDQ    AX, R10
+	MOVQ    rows+96(FP), R11
+	SUBQ    $+8, R11
+	JLT     done4
+
+loop3:
+	// 8 rows of 8
+	MOVQ            R9, R12
+	LEAQ            (R9)(CX*4), R13
+	MOVQ            b_base+48(FP), R14
+	ADDQ            AX, R14
+	VBROADCASTF32X4 (R8), Z0
+	VBROADCASTF32X4 16(R8), Z1
+	VBROADCASTF32X4 (R8), Z2
+	VBROADCASTF32X4 16(R8), Z3
+	MOVQ            depth+112(FP), R15
+	SUBQ            $+4, R15
+	JLT             done6
+
+loop5:
+	VBROADCASTF32X4 (R12), Z4
+	VBROADCASTF32X4 (R12)(CX*1), K1, Z4
+	VBROADCASTF32X4 (R12)(CX*2), K2, Z4
+	VBROADCASTF32X4 (R12)(DX*1), K3, Z4
+	VBROADCASTF32X4 (R13), Z5
+	VBROADCASTF32X4 (R13)(CX*1), K1, Z5
+	VBROADCASTF32X4 (R13)(CX*2), K2, Z5
+	VBROADCASTF32X4 (R13)(DX*1), K3, Z5
+	VBROADCASTF32X4 (R14), Z6
+	VBROADCASTF32X4 16(R14), Z7
+	ADDQ            BX, R14
+	VSHUFPS         $0x00, Z4, Z4, Z8
+	VFMADD231PS     Z6, Z8, Z0
+	VFMADD231PS     Z7, Z8, Z1
+	VSHUFPS         $0x00, Z5, Z5, Z8
+	VFMADD231PS     Z6, Z8, Z2
+	VFMADD231PS     Z7, Z8, Z3
+	VBROADCASTF32X4 (R14), Z6
+	VBROADCASTF32X4 16(R14), Z7
+	ADDQ            BX, R14
+	VSHUFPS         $0x55, Z4, Z4, Z8
+	VFMADD231PS     Z6, Z8, Z0
+	VFMADD231PS     Z7, Z8, Z1
+	VSHUFPS         $0x55, Z5, Z5, Z8
+	VFMADD231PS     Z6, Z8, Z2
+	VFMADD231PS     Z7, Z8, Z3
+	VBROADCASTF32X4 (R14), Z6
+	VBROADCASTF32X4 16(R14), Z7
+	ADDQ            BX, R14
+	VSHUFPS         $0xaa, Z4, Z4, Z8
+	VFMADD231PS     Z6, Z8, Z0
+	VFMADD231PS     Z7, Z8, Z1
+	VSHUFPS         $0xaa, Z5, Z5, Z8
+	VFMADD231PS     Z6, Z8, Z2
+	VFMADD231PS     Z7, Z8, Z3
+	VBROADCASTF32X4 (R14), Z6
+	VBROADCASTF32X4 16(R14), Z7
+	ADDQ            BX, R14
+	VSHUFPS         $0xff, Z4, Z4, Z4
+	VFMADD231PS     Z6, Z4, Z0
+	VFMADD231PS     Z7, Z4, Z1
+	VSHUFPS         $0xff, Z5, Z5, Z4
+	VFMADD231PS     Z6, Z4, Z2
+	VFMADD231PS     Z7, Z4, Z3
+	ADDQ            $+16, R12
+	ADDQ            $+16, R13
+	SUBQ            $+4, R15
+	JGE             loop5
+
+done6:
+	ADDQ $+4, R15
+	SUBQ $+1, R15
+	JLT  done8
+
+loop7:
+	VBROADCASTF32X4 (R14), Z4
+	VBROADCASTF32X4 16(R14), Z5
+	ADDQ            BX, R14
+	VBROADCASTSS    (R12), Z6
+	VBROADCASTSS    (R12)(CX*1), K1, Z6
+	VBROADCASTSS    (R12)(CX*2), K2, Z6
+	VBROADCASTSS    (R12)(DX*1), K3, Z6
+	VFMADD231PS     Z4, Z6, Z0
+	VFMADD231PS     Z5, Z6, Z1
+	VBROADCASTSS    (R13), Z6
+	VBROADCASTSS    (R13)(CX*1), K1, Z6
+	VBROADCASTSS    (R13)(CX*2), K2, Z6
+	VBROADCASTSS    (R13)(DX*1), K3, Z6
+	VFMADD231PS     Z4, Z6, Z2
+	VFMADD231PS     Z5, Z6, Z3
+	ADDQ            $+4, R12
+	ADDQ            $+4, R13
+	SUBQ            $+1, R15
+	JGE             loop7
+
+done8:
+	ADDQ          $+1, R15
+	VEXTRACTF32X4 $0x00, Z0, (R10)
+	VEXTRACTF32X4 $0x00, Z1, 16(R10)
+	ADDQ          SI, R10
+	VEXTRACTF32X4 $0x01, Z0, (R10)
+	VEXTRACTF32X4 $0x01, Z1, 16(R10)
+	ADDQ          SI, R10
+	VEXTRACTF32X4 $0x02, Z0, (R10)
+	VEXTRACTF32X4 $0x02, Z1, 16(R10)
+	ADDQ          SI, R10
+	VEXTRACTF32X4 $0x03, Z0, (R10)
+	VEXTRACTF32X4 $0x03, Z1, 16(R10)
+	ADDQ          SI, R10
+	VEXTRACTF32X4 $0x00, Z2, (R10)
+	VEXTRACTF32X4 $0x00, Z3, 16(R10)
+	ADDQ          SI, R10
+	VEXTRACTF32X4 $0x01, Z2, (R10)
+	VEXTRACTF32X4 $0x01, Z3, 16(R10)
+	ADDQ          SI, R10
+	VEXTRACTF32X4 $0x02, Z2, (R10)
+	VEXTRACTF32X4 $0x02, Z3, 16(R10)
+	ADDQ          SI, R10
+	VEXTRACTF32X4 $0x03, Z2, (R10)
+	VEXTRACTF32X4 $0x03, Z3, 16(R10)
+	ADDQ          SI, R10
+	LEAQ          (R9)(CX*8), R9
+	SUBQ          $+8, R11
+	JGE           loop3
+
+done4:
+	ADDQ $+8, R11
+	ADDQ $+32, AX
+	SUBQ $+8, DI
+	JGE  loop1
+
+done2:
+	ADDQ $+8, DI
+	SUBQ $+4, DI
+	JLT  done10
+
+loop9:
+	LEAQ    masks<>+32(SB), R8
+	MOVQ    bias_base+72(FP), R9
+	ADDQ    AX, R9
+	CMPQ    bias_len+80(FP), $0x00
+	CMOVQNE R9, R8
+	MOVQ    a_base+24(FP), R9
+	MOVQ    dst_base+0(FP), R10
+	ADDQ    AX, R10
+	MOVQ    rows+96(FP), R11
+	SUBQ    $+8, R11
+	JLT     done12
+
+loop11:
+	// 8 rows of 4
+	MOVQ            R9, R12
+	LEAQ            (R9)(CX*4), R13
+	MOVQ            b_base+48(FP), R14
+	ADDQ            AX, R14
+	VBROADCASTF32X4 (R8), Z0
+	VBROADCASTF32X4 (R8), Z1
+	MOVQ            depth+112(FP), R15
+	SUBQ            $+4, R15
+	JLT             done14
+
+loop13:
+	VBROADCASTF32X4 (R12), Z2
+	VBROADCASTF32X4 (R12)(CX*1), K1, Z2
+	VBROADCASTF32X4 (R12)(CX*2), K2, Z2
+	VBROADCASTF32X4 (R12)(DX*1), K3, Z2
+	VBROADCASTF32X4 (R13), Z3
+	VBROADCASTF32X4 (R13)(CX*1), K1, Z3
+	VBROADCASTF32X4 (R13)(CX*2), K2, Z3
+	VBROADCASTF32X4 (R13)(DX*1), K3, Z3
+	VBROADCASTF32X4 (R14), Z4
+	ADDQ            BX, R14
+	VSHUFPS         $0x00, Z2, Z2, Z5
+	VFMADD231PS     Z4, Z5, Z0
+	VSHUFPS         $0x00, Z3, Z3, Z5
+	VFMADD231PS     Z4, Z5, Z1
+	VBROADCASTF32X4 (R14), Z4
+	ADDQ            BX, R14
+	VSHUFPS         $0x55, Z2, Z2, Z5
+	VFMADD231PS     Z4, Z5, Z0
+	VSHUFPS         $0x55, Z3, Z3, Z5
+	VFMADD231PS     Z4, Z5, Z1
+	VBROADCASTF32X4 (R14), Z4
+	ADDQ            BX, R14
+	VSHUFPS         $0xaa, Z2, Z2, Z5
+	VFMADD231PS     Z4, Z5, Z0
+	VSHUFPS         $0xaa, Z3, Z3, Z5
+	VFMADD231PS     Z4, Z5, Z1
+	VBROADCASTF32X4 (R14), Z4
+	ADDQ            BX, R14
+	VSHUFPS         $0xff, Z2, Z2, Z2
+	VFMADD231PS     Z4, Z2, Z0
+	VSHUFPS         $0xff, Z3, Z3, Z2
+	VFMADD231PS     Z4, Z2, Z1
+	ADDQ            $+16, R12
+	ADDQ            $+16, R13
+	SUBQ            $+4, R15
+	JGE             loop13
+
+done14:
+	ADDQ $+4, R15
+	SUBQ $+1, R15
+	JLT  done16
+
+loop15:
+	VBROADCASTF32X4 (R14), Z2
+	ADDQ            BX, R14
+	VBROADCASTSS    (R12), Z3
+	VBROADCASTSS    (R12)(CX*1), K1, Z3
+	VBROADCASTSS    (R12)(CX*2), K2, Z3
+	VBROADCASTSS    (R12)(DX*1), K3, Z3
+	VFMADD231PS     Z2, Z3, Z0
+	VBROADCASTSS    (R13), Z3
+	VBROADCASTSS    (R13)(CX*1), K1, Z3
+	VBROADCASTSS    (R13)(CX*2), K2, Z3
+	VBROADCASTSS    (R13)(DX*1), K3, Z3
+	VFMADD231PS     Z2, Z3, Z1
+	ADDQ            $+4, R12
+	ADDQ            $+4, R13
+	SUBQ            $+1, R15
+	JGE             loop15
+
+done16:
+	ADDQ          $+1, R15
+	VEXTRACTF32X4 $0x00, Z0, (R10)
+	ADDQ          SI, R10
+	VEXTRACTF32X4 $0x01, Z0, (R10)
+	ADDQ          SI, R10
+	VEXTRACTF32X4 $0x02, Z0, (R10)
+	ADDQ          SI, R10
+	VEXTRACTF32X4 $0x03, Z0, (R10)
+	ADDQ          SI, R10
+	VEXTRACTF32X4 $0x00, Z1, (R10)
+	ADDQ          SI, R10
+	VEXTRACTF32X4 $0x01, Z1, (R10)
+	ADDQ          SI, R10
+	VEXTRACTF32X4 $0x02, Z1, (R10)
+	ADDQ          SI, R10
+	VEXTRACTF32X4 $0x03, Z1, (R10)
+	ADDQ          SI, R10
+	LEAQ          (R9)(CX*8), R9
+	SUBQ          $+8, R11
+	JGE           loop11
+
+done12:
+	ADDQ $+8, R11
+	ADDQ $+16, AX
+	SUBQ $+4, DI
+	JGE  loop9
+
+done10:
+	ADDQ $+4, DI
+	VZEROUPPER
+	RET
+
 // func correlateSIMD(dst []float64, a []float32, b []float32, aRows int, bRows int, cols int, aStride int, bStride int)
 // Requires: AVX, FMA3
 TEXT ·correlateSIMD(SB), NOSPLIT, $24-112
@@ -3074,6 +4186,22 @@ done2:
 	VZEROUPPER
 	RET
 
+// func prefetchSIMD(data []byte)
+// Requires: AVX, MMX+
+TEXT ·prefetchSIMD(SB), NOSPLIT, $0-24
+	MOVQ data_base+0(FP), AX
+	MOVQ data_len+8(FP), CX
+	ADDQ AX, CX
+	ANDQ $-64, AX
+
+next:
+	PREFETCHT1 (AX)
+	ADDQ       $0x40, AX
+	CMPQ       AX, CX
+	JB         next
+	VZEROUPPER
+	RET
+
 // func widenU8SIMD(dst []float32, src []uint8)
 // Requires: AVX, AVX2
 TEXT ·widenU8SIMD(SB), NOSPLIT, $0-48
@@ -3851,6 +4979,84 @@ done5:
 	NEGQ       SI
 	VMOVUPS    (BX)(SI*4), Y4
 	VMASKMOVPS (CX)(AX*4), Y4, Y4
+	VANDPS     (BX)(SI*4), Y4, Y4
+	VADDPS     Y4, Y0, Y0
+
+skip6:
+	VADDPS       Y1, Y0, Y0
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y3, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X1
+	VCVTPS2PD    X1, Y0
+	VUNPCKLPD    Y0, Y0, Y1
+	VUNPCKHPD    Y0, Y0, Y0
+	VADDPD       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X0
+	VADDSD       sum+24(FP), X0, X1
+	VMOVSD       X1, sum+24(FP)
+	TESTQ        DX, DX
+	JNZ          run1
+	VZEROUPPER
+	RET
+
+// func energySIMD(x []float32) (sum float64)
+// Requires: AVX, CMOV, FMA3
+TEXT ·energySIMD(SB), NOSPLIT, $0-32
+	XORL   AX, AX
+	MOVQ   x_base+0(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Y0, Y0, Y0
+	VMOVSD X0, sum+24(FP)
+
+run1:
+	MOVQ    $0x00000800, BX
+	CMPQ    BX, DX
+	CMOVQGT DX, BX
+	SUBQ    BX, DX
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	SUBQ    $+32, BX
+	JLT     done3
+
+loop2:
+	VMOVUPS     (CX)(AX*4), Y4
+	VFMADD231PS Y4, Y4, Y0
+	VMOVUPS     32(CX)(AX*4), Y4
+	VFMADD231PS Y4, Y4, Y1
+	VMOVUPS     64(CX)(AX*4), Y4
+	VFMADD231PS Y4, Y4, Y2
+	VMOVUPS     96(CX)(AX*4), Y4
+	VFMADD231PS Y4, Y4, Y3
+	ADDQ        $+32, AX
+	SUBQ        $+32, BX
+	JGE         loop2
+
+done3:
+	ADDQ $+32, BX
+	SUBQ $+8, BX
+	JLT  done5
+
+loop4:
+	VMOVUPS     (CX)(AX*4), Y4
+	VFMADD231PS Y4, Y4, Y0
+	ADDQ        $+8, AX
+	SUBQ        $+8, BX
+	JGE         loop4
+
+done5:
+	ADDQ       $+8, BX
+	TESTQ      $0x00000007, BX
+	JZ         skip6
+	MOVQ       BX, SI
+	LEAQ       masks<>+32(SB), BX
+	NEGQ       SI
+	VMOVUPS    (BX)(SI*4), Y4
+	VMASKMOVPS (CX)(AX*4), Y4, Y4
+	VMULPS     Y4, Y4, Y4
 	VANDPS     (BX)(SI*4), Y4, Y4
 	VADDPS     Y4, Y0, Y0
 
@@ -4792,9 +5998,127 @@ skip4:
 	VZEROUPPER
 	RET
 
-// func radialSIMD(re []float32, im []float32, c0 float32, c1 float32, c2 float32, c3 float32, rootOffset float32, reciprocalOffset float32)
+// func radialSkewSIMD(re []float32, im []float32, c1 float32, c2 float32, c3 float32, rootOffset float32, reciprocalOffset float32) (difference float64, product float64)
+// Requires: AVX, CMOV, FMA3
+TEXT ·radialSkewSIMD(SB), NOSPLIT, $0-88
+	XORL         AX, AX
+	MOVQ         re_base+0(FP), CX
+	MOVQ         im_base+24(FP), DX
+	VBROADCASTSS c1+48(FP), Y0
+	VBROADCASTSS c2+52(FP), Y1
+	VBROADCASTSS bits3f000000<>+0(SB), Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VBROADCASTSS rootOffset+60(FP), Y4
+	VBROADCASTSS reciprocalOffset+64(FP), Y5
+	MOVQ         re_len+8(FP), BX
+	VXORPS       Y6, Y6, Y6
+	VMOVSD       X6, difference+72(FP)
+	VMOVSD       X6, product+80(FP)
+
+run1:
+	MOVQ    $0x00000200, SI
+	CMPQ    SI, BX
+	CMOVQGT BX, SI
+	SUBQ    SI, BX
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	SUBQ    $+8, SI
+	JLT     done3
+
+loop2:
+	VMOVUPS      (CX)(AX*4), Y8
+	VMULPS       Y8, Y8, Y9
+	VMOVUPS      (DX)(AX*4), Y10
+	VMOVAPS      Y9, Y11
+	VFNMADD231PS Y10, Y10, Y11
+	VMULPS       Y2, Y1, Y12
+	VFMADD231PS  Y10, Y10, Y9
+	VADDPS       Y4, Y9, Y13
+	VSQRTPS      Y13, Y13
+	VADDPS       Y5, Y9, Y9
+	VMULPS       Y9, Y13, Y14
+	VDIVPS       Y14, Y3, Y14
+	VMULPS       Y9, Y14, Y9
+	VMULPS       Y9, Y9, Y15
+	VMULPS       Y9, Y15, Y9
+	VFNMADD213PS Y0, Y9, Y12
+	VMULPS       Y13, Y14, Y9
+	VMULPS       Y9, Y9, Y9
+	VBROADCASTSS c3+56(FP), Y13
+	VFNMADD231PS Y9, Y13, Y12
+	VFMADD231PS  Y12, Y11, Y6
+	VMULPS       Y10, Y8, Y8
+	VFMADD231PS  Y12, Y8, Y7
+	ADDQ         $+8, AX
+	SUBQ         $+8, SI
+	JGE          loop2
+
+done3:
+	ADDQ         $+8, SI
+	TESTQ        $0x00000007, SI
+	JZ           skip4
+	MOVQ         SI, DI
+	LEAQ         masks<>+32(SB), SI
+	NEGQ         DI
+	VMOVUPS      (SI)(DI*4), Y8
+	VMASKMOVPS   (CX)(AX*4), Y8, Y8
+	VMULPS       Y8, Y8, Y9
+	VMOVUPS      (SI)(DI*4), Y10
+	VMASKMOVPS   (DX)(AX*4), Y10, Y10
+	VMOVAPS      Y9, Y11
+	VFNMADD231PS Y10, Y10, Y11
+	VMULPS       Y2, Y1, Y12
+	VFMADD231PS  Y10, Y10, Y9
+	VADDPS       Y4, Y9, Y13
+	VSQRTPS      Y13, Y13
+	VADDPS       Y5, Y9, Y9
+	VMULPS       Y9, Y13, Y14
+	VDIVPS       Y14, Y3, Y14
+	VMULPS       Y9, Y14, Y9
+	VMULPS       Y9, Y9, Y15
+	VMULPS       Y9, Y15, Y9
+	VFNMADD213PS Y0, Y9, Y12
+	VMULPS       Y13, Y14, Y9
+	VMULPS       Y9, Y9, Y9
+	VBROADCASTSS c3+56(FP), Y13
+	VFNMADD231PS Y9, Y13, Y12
+	VMULPS       Y12, Y11, Y9
+	VANDPS       (SI)(DI*4), Y9, Y9
+	VADDPS       Y9, Y6, Y6
+	VMULPS       Y10, Y8, Y8
+	VMULPS       Y12, Y8, Y8
+	VANDPS       (SI)(DI*4), Y8, Y8
+	VADDPS       Y8, Y7, Y7
+
+skip4:
+	VEXTRACTF128 $0x01, Y6, X8
+	VADDPS       X8, X6, X8
+	VCVTPS2PD    X8, Y6
+	VUNPCKLPD    Y6, Y6, Y8
+	VUNPCKHPD    Y6, Y6, Y6
+	VADDPD       Y6, Y8, Y8
+	VEXTRACTF128 $0x01, Y8, X6
+	VADDPD       X6, X8, X6
+	VADDSD       difference+72(FP), X6, X8
+	VMOVSD       X8, difference+72(FP)
+	VEXTRACTF128 $0x01, Y7, X6
+	VADDPS       X6, X7, X6
+	VCVTPS2PD    X6, Y7
+	VUNPCKLPD    Y7, Y7, Y6
+	VUNPCKHPD    Y7, Y7, Y7
+	VADDPD       Y7, Y6, Y6
+	VEXTRACTF128 $0x01, Y6, X7
+	VADDPD       X7, X6, X7
+	VADDSD       product+80(FP), X7, X6
+	VMOVSD       X6, product+80(FP)
+	TESTQ        BX, BX
+	JNZ          run1
+	VZEROUPPER
+	RET
+
+// func radialSIMD(re []float32, im []float32, c0 float32, c1 float32, c2 float32, c3 float32, betaRe float32, betaIm float32, rootOffset float32, reciprocalOffset float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·radialSIMD(SB), NOSPLIT, $0-72
+TEXT ·radialSIMD(SB), NOSPLIT, $0-80
 	XORL         AX, AX
 	MOVQ         re_base+0(FP), CX
 	MOVQ         im_base+24(FP), DX
@@ -4802,36 +6126,43 @@ TEXT ·radialSIMD(SB), NOSPLIT, $0-72
 	VBROADCASTSS c1+52(FP), Y1
 	VBROADCASTSS c2+56(FP), Y2
 	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VBROADCASTSS rootOffset+64(FP), Y4
-	VBROADCASTSS reciprocalOffset+68(FP), Y5
+	VBROADCASTSS rootOffset+72(FP), Y4
+	VBROADCASTSS reciprocalOffset+76(FP), Y5
 	VBROADCASTSS c3+60(FP), Y6
+	VBROADCASTSS betaRe+64(FP), Y7
 	MOVQ         re_len+8(FP), BX
 	SUBQ         $+8, BX
 	JLT          done2
 
 loop1:
-	VMOVUPS     (CX)(AX*4), Y7
-	VMULPS      Y7, Y7, Y8
-	VMOVUPS     (DX)(AX*4), Y9
-	VFMADD231PS Y9, Y9, Y8
-	VMOVAPS     Y0, Y10
-	VFMADD231PS Y8, Y1, Y10
-	VADDPS      Y4, Y8, Y11
-	VSQRTPS     Y11, Y11
-	VADDPS      Y5, Y8, Y8
-	VMULPS      Y8, Y11, Y12
-	VDIVPS      Y12, Y3, Y12
-	VMULPS      Y8, Y12, Y8
-	VFMADD231PS Y8, Y2, Y10
-	VMULPS      Y11, Y12, Y8
-	VFMADD231PS Y8, Y6, Y10
-	VMULPS      Y7, Y10, Y7
-	VMULPS      Y9, Y10, Y8
-	VMOVUPS     Y7, (CX)(AX*4)
-	VMOVUPS     Y8, (DX)(AX*4)
-	ADDQ        $+8, AX
-	SUBQ        $+8, BX
-	JGE         loop1
+	VMOVUPS      (CX)(AX*4), Y8
+	VMULPS       Y8, Y8, Y9
+	VMOVUPS      (DX)(AX*4), Y10
+	VFMADD231PS  Y10, Y10, Y9
+	VMOVAPS      Y0, Y11
+	VFMADD231PS  Y9, Y1, Y11
+	VADDPS       Y4, Y9, Y12
+	VSQRTPS      Y12, Y12
+	VADDPS       Y5, Y9, Y9
+	VMULPS       Y9, Y12, Y13
+	VDIVPS       Y13, Y3, Y13
+	VMULPS       Y9, Y13, Y9
+	VFMADD231PS  Y9, Y2, Y11
+	VMULPS       Y12, Y13, Y9
+	VFMADD231PS  Y9, Y6, Y11
+	VSUBPS       Y7, Y11, Y9
+	VMULPS       Y8, Y9, Y9
+	VBROADCASTSS betaIm+68(FP), Y12
+	VFNMADD231PS Y10, Y12, Y9
+	VADDPS       Y7, Y11, Y11
+	VMULPS       Y10, Y11, Y10
+	VBROADCASTSS betaIm+68(FP), Y11
+	VFNMADD231PS Y8, Y11, Y10
+	VMOVUPS      Y9, (CX)(AX*4)
+	VMOVUPS      Y10, (DX)(AX*4)
+	ADDQ         $+8, AX
+	SUBQ         $+8, BX
+	JGE          loop1
 
 done2:
 	ADDQ         $+8, BX
@@ -4840,25 +6171,31 @@ done2:
 	MOVQ         BX, DI
 	LEAQ         masks<>+32(SB), SI
 	NEGQ         DI
-	VMOVUPS      (SI)(DI*4), Y7
-	VMASKMOVPS   (CX)(AX*4), Y7, Y7
-	VMULPS       Y7, Y7, Y8
-	VMOVUPS      (SI)(DI*4), Y9
-	VMASKMOVPS   (DX)(AX*4), Y9, Y9
-	VFMADD231PS  Y9, Y9, Y8
+	VMOVUPS      (SI)(DI*4), Y8
+	VMASKMOVPS   (CX)(AX*4), Y8, Y8
+	VMULPS       Y8, Y8, Y9
+	VMOVUPS      (SI)(DI*4), Y10
+	VMASKMOVPS   (DX)(AX*4), Y10, Y10
+	VFMADD231PS  Y10, Y10, Y9
 	VMOVAPS      Y0, Y0
-	VFMADD231PS  Y8, Y1, Y0
-	VADDPS       Y4, Y8, Y1
+	VFMADD231PS  Y9, Y1, Y0
+	VADDPS       Y4, Y9, Y1
 	VSQRTPS      Y1, Y1
-	VADDPS       Y5, Y8, Y4
+	VADDPS       Y5, Y9, Y4
 	VMULPS       Y4, Y1, Y5
 	VDIVPS       Y5, Y3, Y3
 	VMULPS       Y4, Y3, Y4
 	VFMADD231PS  Y4, Y2, Y0
 	VMULPS       Y1, Y3, Y1
 	VFMADD231PS  Y1, Y6, Y0
-	VMULPS       Y7, Y0, Y1
-	VMULPS       Y9, Y0, Y0
+	VSUBPS       Y7, Y0, Y1
+	VMULPS       Y8, Y1, Y1
+	VBROADCASTSS betaIm+68(FP), Y2
+	VFNMADD231PS Y10, Y2, Y1
+	VADDPS       Y7, Y0, Y0
+	VMULPS       Y10, Y0, Y0
+	VBROADCASTSS betaIm+68(FP), Y2
+	VFNMADD231PS Y8, Y2, Y0
 	VMOVAPS      Y1, Y1
 	LEAQ         (CX)(AX*4), CX
 	TESTQ        $0x00000004, BX

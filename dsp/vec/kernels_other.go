@@ -10,6 +10,14 @@ func mulSIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, 
 	panic(absent)
 }
 
+func mul512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, dstStride int, aStride int, bStride int) {
+	panic(absent)
+}
+
+func mulNarrow512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, dstStride int, aStride int, bStride int) {
+	panic(absent)
+}
+
 func correlateSIMD(dst []float64, a []float32, b []float32, aRows int, bRows int, cols int, aStride int, bStride int) {
 	panic(absent)
 }
@@ -28,6 +36,8 @@ func splitPairsSIMD(re []float32, im []float32, frames []float32) { panic(absent
 
 func joinPairsSIMD(re []float32, im []float32, frames []float32) { panic(absent) }
 
+func prefetchSIMD(data []byte) { panic(absent) }
+
 func widenU8SIMD(dst []float32, src []uint8) { panic(absent) }
 
 func widenI8SIMD(dst []float32, src []int8) { panic(absent) }
@@ -45,6 +55,8 @@ func countUnderSIMD(x []float32, limit float32) (count float64) { panic(absent) 
 func blankSIMD(dst []float32, src []float32, limit float32) { panic(absent) }
 
 func sumSIMD(x []float32) (sum float64) { panic(absent) }
+
+func energySIMD(x []float32) (sum float64) { panic(absent) }
 
 func affineSIMD(dst []float32, src []float32, gain float32, shift float32) { panic(absent) }
 
@@ -70,7 +82,11 @@ func radialSumsSIMD(re []float32, im []float32, rootOffset float32, reciprocalOf
 	panic(absent)
 }
 
-func radialSIMD(re []float32, im []float32, c0 float32, c1 float32, c2 float32, c3 float32, rootOffset float32, reciprocalOffset float32) {
+func radialSkewSIMD(re []float32, im []float32, c1 float32, c2 float32, c3 float32, rootOffset float32, reciprocalOffset float32) (difference float64, product float64) {
+	panic(absent)
+}
+
+func radialSIMD(re []float32, im []float32, c0 float32, c1 float32, c2 float32, c3 float32, betaRe float32, betaIm float32, rootOffset float32, reciprocalOffset float32) {
 	panic(absent)
 }
 

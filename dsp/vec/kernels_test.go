@@ -37,11 +37,16 @@ var kernels = []kernel{
 	mapping("Exp", 2, 2e-7, func(r rows) { Exp(r[0], r[1]) }),
 	mapping("Power", 3, 2e-7, func(r rows) { Power(r[0], r[1], r[2]) }),
 	mapping("Cubic", 2, 2e-6, func(r rows) { Cubic(r[0], r[1], -0.5, 2, 0.3-0.6i) }),
-	mapping("Radial", 2, 2e-6, func(r rows) { Radial(r[0], r[1], [4]float32{0.5, -0.2, 0.7, 0.3}) }),
+	mapping("Radial", 2, 2e-6, func(r rows) { Radial(r[0], r[1], [4]float32{0.5, -0.2, 0.7, 0.3}, 0.4-0.1i) }),
 	mapping("Rotate", 4, 1e-6, func(r rows) { Rotate(r[0], r[1], r[2], r[3]) }),
 
 	summing("CountOver", 1, 0, func(r rows, out []float64) { out[0] = float64(CountOver(r[0], 1)) }),
 	summing("Sum", 1, 2e-7, func(r rows, out []float64) { out[0] = Sum(r[0]) }),
+	summing("Energy", 1, 1e-6, func(r rows, out []float64) { out[0] = Energy(r[0]) }),
+	summing("RadialSkew", 2, 2e-6, func(r rows, out []float64) {
+		skew := RadialSkew(r[0], r[1], [4]float32{0.5, -0.2, 0.7, 0.3})
+		out[0], out[1] = real(skew), imag(skew)
+	}),
 	summing("Moments", 2, 1e-6, func(r rows, out []float64) {
 		second, fourth, pseudo := Moments(r[0], r[1])
 		out[0], out[1], out[2], out[3] = second, fourth, real(pseudo), imag(pseudo)

@@ -12,10 +12,19 @@ func Mul(dst, a, b Matrix, bias []float32) {
 	if dst.empty() {
 		return
 	}
-	if accelerated {
+	switch {
+	case accelerated && broad && dst.Cols > 8:
+		mul512SIMD(dst.Data, a.Data, b.Data, bias, dst.Rows, dst.Cols, a.Cols, dst.Stride, a.Stride, b.Stride)
+	case accelerated && broad && dst.Cols%4 == 0 && dst.Rows%8 == 0:
+		mulNarrow512SIMD(dst.Data, a.Data, b.Data, bias, dst.Rows, dst.Cols, a.Cols, dst.Stride, a.Stride, b.Stride)
+	case accelerated:
 		mulSIMD(dst.Data, a.Data, b.Data, bias, dst.Rows, dst.Cols, a.Cols, dst.Stride, a.Stride, b.Stride)
-		return
+	default:
+		mulPlain(dst, a, b, bias)
 	}
+}
+
+func mulPlain(dst, a, b Matrix, bias []float32) {
 	for i := range dst.Rows {
 		out := dst.Row(i)
 		clear(out[copy(out, bias):])

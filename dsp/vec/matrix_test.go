@@ -40,6 +40,25 @@ func TestMulMatchesItsTwin(t *testing.T) {
 	})
 }
 
+func TestMulGivesTheSameBitsWithoutAVX512(t *testing.T) {
+	if !broad {
+		t.Skip("no AVX-512")
+	}
+	defer func() { broad = true }()
+	eachShape(25, func(rows, cols int) {
+		inArena(t, amidGuards, func(a *arena) {
+			depth := (5*rows + 3*cols) % 14
+			x, y, bias := a.matrix(rows, depth, 1), a.matrix(depth, cols, 0), a.floats(cols)
+			var products [2]Matrix
+			for i := range products {
+				products[i], broad = a.matrix(rows, cols, 0), i == 0
+				Mul(products[i], x, y, bias)
+			}
+			requireNear(t, fmt.Sprintf("%d × %d × %d", rows, depth, cols), numbers(products[0].Data), numbers(products[1].Data), 0)
+		})
+	})
+}
+
 func TestMulDoesNotDependOnTheCut(t *testing.T) {
 	const rows, depth, cols = 27, 11, 79
 	inArena(t, amidGuards, func(a *arena) {

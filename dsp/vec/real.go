@@ -42,6 +42,14 @@ func Sum(x []float32) (sum float64) {
 	return sum
 }
 
+// Energy returns Σx². The vector version overflows where float32 does.
+func Energy(x []float32) float64 {
+	if accelerated {
+		return energySIMD(x)
+	}
+	return dot(x, x)
+}
+
 // Affine sets dst to gain·src + offset. dst may be src.
 func Affine(dst, src []float32, gain, offset float32) {
 	src = head(src, len(dst))

@@ -91,7 +91,10 @@ func TestRadialSumsDescribeRadial(t *testing.T) {
 			var c [4]float32
 			c[i] = 1
 			re, im := []float32{x, x + h, x - h, x, x}, []float32{y, y, y, y + h, y - h}
-			Radial(re, im, c)
+			skew := RadialSkew(re[:1], im[:1], c)
+			Radial(re, im, c, 0)
+			requireNear(t, "skew", []float64{real(skew), imag(skew)},
+				numbers([]float32{(re[1] - re[2] - im[3] + im[4]) / (4 * h), (im[1] - im[2] + re[3] - re[4]) / (4 * h)}), 1e-4)
 			want := []float32{(re[1] - re[2] + im[3] - im[4]) / (4 * h), re[0]*x + im[0]*y, re[0]*re[0] + im[0]*im[0]}
 			requireNear(t, "slope, cross and power", []float64{slope[i], gram[0][i], gram[i][i]}, numbers(want), 1e-4)
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 func mapFile(f *os.File, offset int64, size int) ([]byte, error) {
-	return unix.Mmap(int(f.Fd()), offset, size, unix.PROT_READ, unix.MAP_SHARED|populate)
+	return unix.Mmap(int(f.Fd()), offset, size, unix.PROT_READ, unix.MAP_SHARED)
 }
 
 func unmap(memory []byte) {

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	windowBlocks = 16       // so at most 4 MB
+	windowBlocks = 64       // so at most 16 MB
 	leastMapped  = 64 << 10 // bytes; copying fewer is quicker than mapping them
 )
 

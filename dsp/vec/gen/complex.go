@@ -18,6 +18,7 @@ func complexKernels() []Kernel {
 			Sum("difference", x.Mul(x).SubProduct(y, y)), SumProduct("product", x, y)),
 		cubic(),
 		radialSums(),
+		radialSkew(),
 		radial(),
 		Define("rotate", "func(re, im, uRe, uIm []float32)",
 			Store("re", x.Mul(uRe).SubProduct(y, uIm)), Store("im", x.Mul(uIm).AddProduct(y, uRe))),
@@ -25,11 +26,9 @@ func complexKernels() []Kernel {
 }
 
 func cubic() Kernel {
-	gain, betaRe, betaIm := Scalar("gain"), Scalar("betaRe"), Scalar("betaIm")
-	excess := a.Sub(Scalar("alpha"))
+	gain, excess := Scalar("gain"), a.Sub(Scalar("alpha"))
 	return Define("cubic", "func(re, im []float32, gain, alpha, betaRe, betaIm float32)",
-		Store("re", excess.Sub(betaRe).Mul(x).SubProduct(betaIm, y).Mul(gain)),
-		Store("im", excess.Add(betaRe).Mul(y).SubProduct(betaIm, x).Mul(gain)))
+		Store("re", widelyLinearRe(excess).Mul(gain)), Store("im", widelyLinearIm(excess).Mul(gain)))
 }
 
 // radialBasis is r = 1/√(a + rootOffset) and b = 1/(a + reciprocalOffset), for the price of one division.
@@ -52,9 +51,25 @@ func radialSums() Kernel {
 		Sum("arr", arr), SumProduct("rootSlope", Const(1).SubProduct(arr, Const(0.5)), r))
 }
 
+func radialSkew() Kernel {
+	r, b := radialBasis()
+	slope := Scalar("c1").SubProduct(Scalar("c2").Mul(Const(0.5)), r.Mul(r).Mul(r)).SubProduct(Scalar("c3"), b.Mul(b))
+	return Define("radialSkew", "func(re, im []float32, c1, c2, c3, rootOffset, reciprocalOffset float32) (difference, product float64)",
+		SumProduct("difference", x.Mul(x).SubProduct(y, y), slope), SumProduct("product", x.Mul(y), slope))
+}
+
 func radial() Kernel {
 	r, b := radialBasis()
 	gain := Scalar("c0").AddProduct(Scalar("c1"), a).AddProduct(Scalar("c2"), r).AddProduct(Scalar("c3"), b)
-	return Define("radial", "func(re, im []float32, c0, c1, c2, c3, rootOffset, reciprocalOffset float32)",
-		Store("re", gain.Mul(x)), Store("im", gain.Mul(y)))
+	return Define("radial", "func(re, im []float32, c0, c1, c2, c3, betaRe, betaIm, rootOffset, reciprocalOffset float32)",
+		Store("re", widelyLinearRe(gain)), Store("im", widelyLinearIm(gain)))
+}
+
+// widelyLinearRe and widelyLinearIm are the parts of gain·z − beta·z*.
+func widelyLinearRe(gain *Value) *Value {
+	return gain.Sub(Scalar("betaRe")).Mul(x).SubProduct(Scalar("betaIm"), y)
+}
+
+func widelyLinearIm(gain *Value) *Value {
+	return gain.Add(Scalar("betaRe")).Mul(y).SubProduct(Scalar("betaIm"), x)
 }

@@ -15,6 +15,7 @@ func realKernels() []Kernel {
 			Sum("count", x.Abs().Less(limit).And(Const(1)))),
 		Define("blank", "func(dst, src []float32, limit float32)", Store("dst", src.And(src.Abs().Less(limit)))),
 		Define("sum", "func(x []float32) (sum float64)", Sum("sum", x)),
+		Define("energy", "func(x []float32) (sum float64)", SumProduct("sum", x, x)),
 		Define("affine", "func(dst, src []float32, gain, shift float32)",
 			Store("dst", Scalar("shift").AddProduct(src, Scalar("gain")))),
 		Define("product", "func(dst, x, y []float32)", Store("dst", x.Mul(Load("y")))),

@@ -5,6 +5,7 @@ package avx2
 //nolint:revive // with dot imports, instructions read as assembly
 import (
 	"fmt"
+	"strings"
 
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/gotypes"
@@ -28,9 +29,12 @@ func Write(kernels []lane.Kernel) {
 	ConstraintExpr("!purego")
 	defineMaskTable()
 	mul()
+	mul512()
+	mulNarrow512()
 	correlate()
 	gram()
 	transposes()
+	prefetch()
 	for _, k := range kernels {
 		compile(k)
 	}
@@ -41,7 +45,7 @@ func Write(kernels []lane.Kernel) {
 // checkRegisters refuses the vector registers from 16 up, which avo hands out although they need AVX-512.
 func checkRegisters(f *ir.Function) error {
 	for _, id := range f.Allocation {
-		if id.Kind() == KindVector && id.Index() >= 16 {
+		if id.Kind() == KindVector && id.Index() >= 16 && !strings.Contains(f.Name, "512") {
 			return fmt.Errorf("%s needs more than 16 vector registers: reorder its outputs or split it", f.Name)
 		}
 	}

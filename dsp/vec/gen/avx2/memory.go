@@ -7,12 +7,12 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// maskTable holds a vector of ones and then three of zeros.
+// maskTable holds a vector of ones and then eight of zeros.
 var maskTable Mem
 
 func defineMaskTable() {
 	maskTable = GLOBL("masks", RODATA|NOPTR)
-	for offset := 0; offset < 4*vectorSize; offset += 8 {
+	for offset := 0; offset < 9*vectorSize; offset += 8 {
 		if offset < vectorSize {
 			DATA(offset, I64(-1))
 		} else {

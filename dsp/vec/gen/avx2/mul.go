@@ -20,23 +20,37 @@ type product struct {
 	bStride, dstStride Register
 }
 
+const mulSignature = "func(dst, a, b, bias []float32, rows, cols, depth, dstStride, aStride, bStride int)"
+
+func newProduct() *product {
+	return &product{
+		column:    zeroInteger(),
+		aStride:   newStride("aStride"),
+		bStride:   scaled("bStride", floatSize),
+		dstStride: scaled("dstStride", floatSize),
+	}
+}
+
 // mul starts every element from its bias and takes its terms in order, so the shape of the tile does not show in it.
 func mul() {
-	function("mul", "func(dst, a, b, bias []float32, rows, cols, depth, dstStride, aStride, bStride int)", func() {
-		p := product{
-			column:    zeroInteger(),
-			aStride:   newStride("aStride"),
-			bStride:   scaled("bStride", floatSize),
-			dstStride: scaled("dstStride", floatSize),
-		}
-		cols := integer("cols")
+	function("mul", mulSignature, func() {
+		p, cols := newProduct(), integer("cols")
 		for _, panel := range panels {
-			repeat(cols, panel.width, func() { p.panel(panel.width, panel.height) })
+			repeat(cols, panel.width, func() {
+				p.panel(panel.width, []int{panel.height, 2, 1}, func(a cursor, b Register, height int) {
+					if panel.width >= 2*lanes {
+						p.wideTile(a, b, height, panel.width/lanes)
+					} else {
+						p.narrowTile(a, b, height, panel.width)
+					}
+				})
+			})
 		}
 	})
 }
 
-func (p *product) panel(width, tallest int) {
+// panel covers the next width columns with tiles, and moves past them.
+func (p *product) panel(width int, heights []int, tile func(a cursor, b Register, height int)) {
 	p.bias = GP64()
 	LEAQ(maskTable.Offset(vectorSize), p.bias) // zeros
 	given := pointer("bias")
@@ -47,16 +61,12 @@ func (p *product) panel(width, tallest int) {
 	p.a, p.dst = pointer("a"), pointer("dst")
 	ADDQ(p.column, p.dst)
 	rows := integer("rows")
-	for _, height := range []int{tallest, 2, 1} {
+	for _, height := range heights {
 		repeat(rows, height, func() {
 			Commentf("%d rows of %d", height, width)
 			a, b := p.aStride.cursor(p.a, height), pointer("b")
 			ADDQ(p.column, b)
-			if width >= 2*lanes {
-				p.wideTile(a, b, height, width/lanes)
-			} else {
-				p.narrowTile(a, b, height, width)
-			}
+			tile(a, b, height)
 			p.aStride.skip(p.a, height)
 		})
 	}
@@ -95,44 +105,18 @@ func (p *product) wideTile(a cursor, b Register, height, vectors int) {
 // narrowTile keeps rows 2i and 2i+1 in the halves of its registers, four columns in each. A single row fills both.
 func (p *product) narrowTile(a cursor, b Register, height, width int) {
 	sums := copies(inBothHalves(p.bias, width), (height+1)/2)
-	step := func(weights func(pair int) VecVirtual) {
-		row := inBothHalves(b, width)
-		ADDQ(p.bStride, b)
-		for i := range sums {
-			weight := weights(i)
-			for j, sum := range sums[i] {
-				VFMADD231PS(row[j], weight, sum)
-			}
-		}
-	}
-	depth := integer("depth")
+	var fours func(pair int) VecVirtual
 	if height > 2 {
-		repeat(depth, 4, func() { // one load fetches a row's weights for four steps
-			var fours []VecVirtual
-			for i := range sums {
-				fours = append(fours, loadHalves(a.row(2*i), a.row(2*i+1)))
-			}
-			for k := range 4 {
-				step(func(i int) VecVirtual {
-					weights := YMM()
-					VSHUFPS(U8(k*0b01010101), fours[i], fours[i], weights)
-					return weights
-				})
-			}
-			a.advance(4)
-		})
+		fours = func(i int) VecVirtual { return loadHalves(a.row(2*i), a.row(2*i+1)) }
 	}
-	repeat(depth, 1, func() {
-		step(func(i int) VecVirtual {
-			low, high := YMM(), YMM()
-			VBROADCASTSS(a.row(2*i), low)
-			if height > 1 {
-				VBROADCASTSS(a.row(2*i+1), high)
-				VBLENDPS(U8(0xf0), high, low, low)
-			}
-			return low
-		})
-		a.advance(1)
+	p.accumulate(a, b, sums, func(b Register) []VecVirtual { return inBothHalves(b, width) }, fours, func(i int) VecVirtual {
+		low, high := YMM(), YMM()
+		VBROADCASTSS(a.row(2*i), low)
+		if height > 1 {
+			VBROADCASTSS(a.row(2*i+1), high)
+			VBLENDPS(U8(0xf0), high, low, low)
+		}
+		return low
 	})
 	for i := range height {
 		for j, sum := range sums[i/2] {
@@ -143,6 +127,45 @@ func (p *product) narrowTile(a cursor, b Register, height, width int) {
 		}
 		ADDQ(p.dstStride, p.dst)
 	}
+}
+
+// accumulate adds every term to sums, whose registers each hold several rows. ones fetches the next weight of each of
+// those rows; fours, unless nil, their next four at once.
+func (p *product) accumulate(a cursor, b Register, sums [][]VecVirtual, load func(Register) []VecVirtual, fours, ones func(i int) VecVirtual) {
+	step := func(weights func(i int) VecVirtual) {
+		row := load(b)
+		ADDQ(p.bStride, b)
+		for i := range sums {
+			weight := weights(i)
+			for j, sum := range sums[i] {
+				VFMADD231PS(row[j], weight, sum)
+			}
+		}
+	}
+	depth := integer("depth")
+	if fours != nil {
+		repeat(depth, 4, func() {
+			var fetched []VecVirtual
+			for i := range sums {
+				fetched = append(fetched, fours(i))
+			}
+			for k := range 4 {
+				step(func(i int) VecVirtual {
+					weights := YMM()
+					if fetched[i].Size() > weights.Size() {
+						weights = ZMM()
+					}
+					VSHUFPS(U8(k*0b01010101), fetched[i], fetched[i], weights)
+					return weights
+				})
+			}
+			a.advance(4)
+		})
+	}
+	repeat(depth, 1, func() {
+		step(ones)
+		a.advance(1)
+	})
 }
 
 // inBothHalves loads 1, 2 or a multiple of 4 floats, up to four into each half of a register.
