@@ -100,7 +100,7 @@ func (l *Learner) step(now int64, last bool) {
 	end := cut{at: now}
 	if !last {
 		// The start of a burst is hard to see until more of it has come.
-		margin := min(l.options.LookAhead/4, watchedGroup)
+		margin := min(l.options.LookAhead/4, watchedGroup/2)
 		end.at = l.read + (now-int64(margin)-l.read)/grain*grain
 	}
 

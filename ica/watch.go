@@ -8,11 +8,11 @@ import (
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
-// The watch reads one frame in 32, and some in every 512.
+// The watch reads one frame in 64, and some in every 512.
 const (
-	glance       = 16   // consecutive frames
-	glances      = 4    // in a group
-	watchedGroup = 2048 // frames
+	glance       = 8    // consecutive frames
+	glances      = 8    // in a group
+	watchedGroup = 4096 // frames
 	groupSize    = glances * glance
 )
 
@@ -44,7 +44,7 @@ func (w *watch) start(R cmat.Matrix, span stretch) {
 // check reports whether span may hold a jump or a burst, and whether the channel has come to differ on the whole.
 func (w *watch) check(span stretch) (stirred, drifted bool) {
 	const (
-		memory = 256 // groups in the trend
+		memory = 128 // groups in the trend
 		skew   = 2   // so few frames give their power a long tail
 	)
 	groups := w.look(span)

@@ -62,15 +62,12 @@ func (w *Weights) Apply(dst, x *dsp.Block) {
 	s, _ := applyScratches.Get().(*applyScratch)
 	defer applyScratches.Put(s)
 	channels, out, width := x.Layout.Channels, dsp.Floats(dst.Samples()), 2*dst.Layout.Channels
-	batch := max(int(kBatch)/2/channels&^7, 8)
+	batch := applied / 2 / channels &^ 15 // whole tiles of any kernel
 	for _, r := range w.ramps {
 		limit := r.limit()
 		end := int(min(r.to, w.block.to) - w.block.from)
 		for at := int(max(r.from-w.block.from, 0)); at < end; at += batch {
 			n := min(batch, end-at)
-			if kDist > 0 {
-				vec.Prefetch(x.Frames(min(at+int(kDist)*batch, x.Len()), min(at+int(kDist+1)*batch, x.Len())))
-			}
 			z, frames := vec.Dense(out[at*width:], n, width), s.input[:n*channels]
 			if x.Layout.Format != dsp.CF32 {
 				x.Layout.Format.Decode(frames, x.Frames(at, at+n))
@@ -87,8 +84,6 @@ func (w *Weights) Apply(dst, x *dsp.Block) {
 		}
 	}
 }
-
-var kBatch, kDist = knob("B", 2048), knob("D", 1)
 
 // limit returns the largest input that cannot overflow.
 func (r ramp) limit() float32 {

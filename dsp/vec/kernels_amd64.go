@@ -11,7 +11,10 @@ func mulSIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, 
 func mul512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, dstStride int, aStride int, bStride int)
 
 //go:noescape
-func mulNarrow512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, dstStride int, aStride int, bStride int)
+func mul512by4SIMD(dst []float32, a []float32, b []float32, bias []float32)
+
+//go:noescape
+func mul512by8SIMD(dst []float32, a []float32, b []float32, bias []float32)
 
 //go:noescape
 func correlateSIMD(dst []float64, a []float32, b []float32, aRows int, bRows int, cols int, aStride int, bStride int)

@@ -59,8 +59,8 @@ TEXT ·mulSIMD(SB), NOSPLIT, $0-144
 	JLT    done2
 
 loop1:
-	LEAQ    masks<>+32(SB), R8
 	MOVQ    bias_base+72(FP), R9
+	LEAQ    masks<>+32(SB), R8
 	ADDQ    AX, R9
 	CMPQ    bias_len+80(FP), $0x00
 	CMOVQNE R9, R8
@@ -242,8 +242,8 @@ done2:
 	JLT  done16
 
 loop15:
-	LEAQ    masks<>+32(SB), R8
 	MOVQ    bias_base+72(FP), R9
+	LEAQ    masks<>+32(SB), R8
 	ADDQ    AX, R9
 	CMPQ    bias_len+80(FP), $0x00
 	CMOVQNE R9, R8
@@ -419,8 +419,8 @@ done16:
 	JLT  done30
 
 loop29:
-	LEAQ    masks<>+32(SB), R8
 	MOVQ    bias_base+72(FP), R9
+	LEAQ    masks<>+32(SB), R8
 	ADDQ    AX, R9
 	CMPQ    bias_len+80(FP), $0x00
 	CMOVQNE R9, R8
@@ -699,8 +699,8 @@ done30:
 	JLT  done46
 
 loop45:
-	LEAQ    masks<>+32(SB), R8
 	MOVQ    bias_base+72(FP), R9
+	LEAQ    masks<>+32(SB), R8
 	ADDQ    AX, R9
 	CMPQ    bias_len+80(FP), $0x00
 	CMOVQNE R9, R8
@@ -966,8 +966,8 @@ done46:
 	JLT  done62
 
 loop61:
-	LEAQ    masks<>+32(SB), R8
 	MOVQ    bias_base+72(FP), R9
+	LEAQ    masks<>+32(SB), R8
 	ADDQ    AX, R9
 	CMPQ    bias_len+80(FP), $0x00
 	CMOVQNE R9, R8
@@ -1182,8 +1182,8 @@ done62:
 	JLT  done78
 
 loop77:
-	LEAQ    masks<>+32(SB), R8
 	MOVQ    bias_base+72(FP), R9
+	LEAQ    masks<>+32(SB), R8
 	ADDQ    AX, R9
 	CMPQ    bias_len+80(FP), $0x00
 	CMOVQNE R9, R8
@@ -1398,8 +1398,8 @@ done78:
 	JLT  done94
 
 loop93:
-	LEAQ    masks<>+32(SB), R8
 	MOVQ    bias_base+72(FP), R9
+	LEAQ    masks<>+32(SB), R8
 	ADDQ    AX, R9
 	CMPQ    bias_len+80(FP), $0x00
 	CMOVQNE R9, R8
@@ -1631,8 +1631,8 @@ TEXT ·mul512SIMD(SB), NOSPLIT, $0-144
 	JLT    done2
 
 loop1:
-	LEAQ    masks<>+32(SB), R8
 	MOVQ    bias_base+72(FP), R9
+	LEAQ    masks<>+32(SB), R8
 	ADDQ    AX, R9
 	CMPQ    bias_len+80(FP), $0x00
 	CMOVQNE R9, R8
@@ -1868,8 +1868,8 @@ done2:
 	JLT  done16
 
 loop15:
-	LEAQ    masks<>+32(SB), R8
 	MOVQ    bias_base+72(FP), R9
+	LEAQ    masks<>+32(SB), R8
 	ADDQ    AX, R9
 	CMPQ    bias_len+80(FP), $0x00
 	CMOVQNE R9, R8
@@ -2071,8 +2071,8 @@ skip29:
 	JLT  done31
 
 loop30:
-	LEAQ    masks<>+32(SB), R8
 	MOVQ    bias_base+72(FP), R9
+	LEAQ    masks<>+32(SB), R8
 	ADDQ    AX, R9
 	CMPQ    bias_len+80(FP), $0x00
 	CMOVQNE R9, R8
@@ -2264,8 +2264,8 @@ done31:
 	JLT  done45
 
 loop44:
-	LEAQ    masks<>+32(SB), R8
 	MOVQ    bias_base+72(FP), R9
+	LEAQ    masks<>+32(SB), R8
 	ADDQ    AX, R9
 	CMPQ    bias_len+80(FP), $0x00
 	CMOVQNE R9, R8
@@ -2420,288 +2420,249 @@ done45:
 	VZEROUPPER
 	RET
 
-// func mulNarrow512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, dstStride int, aStride int, bStride int)
-// Requires: AVX, AVX512F, CMOV
-TEXT ·mulNarrow512SIMD(SB), NOSPLIT, $0-144
-	MOVL   $0x000000f0, AX
-	KMOVW  AX, K1
-	MOVL   $0x00000f00, AX
-	KMOVW  AX, K2
-	MOVL   $0x0000f000, AX
-	KMOVW  AX, K3
-	XORL   AX, AX
-	MOVQ   aStride+128(FP), CX
-	IMUL3Q $0x04, CX, CX
-	MOVQ   aStride+128(FP), DX
-	IMUL3Q $0x0c, DX, DX
-	MOVQ   bStride+136(FP), BX
-	IMUL3Q $0x04, BX, BX
-	MOVQ   dstStride+120(FP), SI
-	IMUL3Q $0x04, SI, SI
-	MOVQ   cols+104(FP), DI
-	SUBQ   $+8, DI
-	JLT    done2
+DATA mul512by4Firsts<>+0(SB)/4, $0x00000000
+DATA mul512by4Firsts<>+4(SB)/4, $0x00000000
+DATA mul512by4Firsts<>+8(SB)/4, $0x00000000
+DATA mul512by4Firsts<>+12(SB)/4, $0x00000000
+DATA mul512by4Firsts<>+16(SB)/4, $0x00000004
+DATA mul512by4Firsts<>+20(SB)/4, $0x00000004
+DATA mul512by4Firsts<>+24(SB)/4, $0x00000004
+DATA mul512by4Firsts<>+28(SB)/4, $0x00000004
+DATA mul512by4Firsts<>+32(SB)/4, $0x00000008
+DATA mul512by4Firsts<>+36(SB)/4, $0x00000008
+DATA mul512by4Firsts<>+40(SB)/4, $0x00000008
+DATA mul512by4Firsts<>+44(SB)/4, $0x00000008
+DATA mul512by4Firsts<>+48(SB)/4, $0x0000000c
+DATA mul512by4Firsts<>+52(SB)/4, $0x0000000c
+DATA mul512by4Firsts<>+56(SB)/4, $0x0000000c
+DATA mul512by4Firsts<>+60(SB)/4, $0x0000000c
+GLOBL mul512by4Firsts<>(SB), RODATA|NOPTR, $64
+
+// func mul512by4SIMD(dst []float32, a []float32, b []float32, bias []float32)
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·mul512by4SIMD(SB), NOSPLIT, $0-96
+	MOVQ            dst_base+0(FP), AX
+	MOVQ            a_base+24(FP), CX
+	MOVQ            b_base+48(FP), DX
+	XORL            BX, BX
+	MOVQ            bias_base+72(FP), DI
+	LEAQ            masks<>+32(SB), SI
+	ADDQ            BX, DI
+	CMPQ            bias_len+80(FP), $0x00
+	CMOVQNE         DI, SI
+	VBROADCASTF32X4 (SI), Z0
+	VPBROADCASTD    masks<>+0(SB), Z1
+	VBROADCASTF32X4 (DX), Z2
+	VMOVUPS         mul512by4Firsts<>+0(SB), Z3
+	VBROADCASTF32X4 16(DX), Z4
+	VPSUBD          Z1, Z3, Z5
+	VBROADCASTF32X4 32(DX), Z6
+	VPSUBD          Z1, Z5, Z7
+	VBROADCASTF32X4 48(DX), Z8
+	VPSUBD          Z1, Z7, Z1
+	MOVQ            dst_len+8(FP), DX
+	SUBQ            $+64, DX
+	JLT             done2
 
 loop1:
-	LEAQ    masks<>+32(SB), R8
-	MOVQ    bias_base+72(FP), R9
-	ADDQ    AX, R9
-	CMPQ    bias_len+80(FP), $0x00
-	CMOVQNE R9, R8
-	MOVQ    a_base+24(FP), R9
-	MOVQ    dst_base+0(FP), R10
-	ADDQ    AX, R10
-	MOVQ    rows+96(FP), R11
-	SUBQ    $+8, R11
-	JLT     done4
-
-loop3:
-	// 8 rows of 8
-	MOVQ            R9, R12
-	LEAQ            (R9)(CX*4), R13
-	MOVQ            b_base+48(FP), R14
-	ADDQ            AX, R14
-	VBROADCASTF32X4 (R8), Z0
-	VBROADCASTF32X4 16(R8), Z1
-	VBROADCASTF32X4 (R8), Z2
-	VBROADCASTF32X4 16(R8), Z3
-	MOVQ            depth+112(FP), R15
-	SUBQ            $+4, R15
-	JLT             done6
-
-loop5:
-	VBROADCASTF32X4 (R12), Z4
-	VBROADCASTF32X4 (R12)(CX*1), K1, Z4
-	VBROADCASTF32X4 (R12)(CX*2), K2, Z4
-	VBROADCASTF32X4 (R12)(DX*1), K3, Z4
-	VBROADCASTF32X4 (R13), Z5
-	VBROADCASTF32X4 (R13)(CX*1), K1, Z5
-	VBROADCASTF32X4 (R13)(CX*2), K2, Z5
-	VBROADCASTF32X4 (R13)(DX*1), K3, Z5
-	VBROADCASTF32X4 (R14), Z6
-	VBROADCASTF32X4 16(R14), Z7
-	ADDQ            BX, R14
-	VSHUFPS         $0x00, Z4, Z4, Z8
-	VFMADD231PS     Z6, Z8, Z0
-	VFMADD231PS     Z7, Z8, Z1
-	VSHUFPS         $0x00, Z5, Z5, Z8
-	VFMADD231PS     Z6, Z8, Z2
-	VFMADD231PS     Z7, Z8, Z3
-	VBROADCASTF32X4 (R14), Z6
-	VBROADCASTF32X4 16(R14), Z7
-	ADDQ            BX, R14
-	VSHUFPS         $0x55, Z4, Z4, Z8
-	VFMADD231PS     Z6, Z8, Z0
-	VFMADD231PS     Z7, Z8, Z1
-	VSHUFPS         $0x55, Z5, Z5, Z8
-	VFMADD231PS     Z6, Z8, Z2
-	VFMADD231PS     Z7, Z8, Z3
-	VBROADCASTF32X4 (R14), Z6
-	VBROADCASTF32X4 16(R14), Z7
-	ADDQ            BX, R14
-	VSHUFPS         $0xaa, Z4, Z4, Z8
-	VFMADD231PS     Z6, Z8, Z0
-	VFMADD231PS     Z7, Z8, Z1
-	VSHUFPS         $0xaa, Z5, Z5, Z8
-	VFMADD231PS     Z6, Z8, Z2
-	VFMADD231PS     Z7, Z8, Z3
-	VBROADCASTF32X4 (R14), Z6
-	VBROADCASTF32X4 16(R14), Z7
-	ADDQ            BX, R14
-	VSHUFPS         $0xff, Z4, Z4, Z4
-	VFMADD231PS     Z6, Z4, Z0
-	VFMADD231PS     Z7, Z4, Z1
-	VSHUFPS         $0xff, Z5, Z5, Z4
-	VFMADD231PS     Z6, Z4, Z2
-	VFMADD231PS     Z7, Z4, Z3
-	ADDQ            $+16, R12
-	ADDQ            $+16, R13
-	SUBQ            $+4, R15
-	JGE             loop5
-
-done6:
-	ADDQ $+4, R15
-	SUBQ $+1, R15
-	JLT  done8
-
-loop7:
-	VBROADCASTF32X4 (R14), Z4
-	VBROADCASTF32X4 16(R14), Z5
-	ADDQ            BX, R14
-	VBROADCASTSS    (R12), Z6
-	VBROADCASTSS    (R12)(CX*1), K1, Z6
-	VBROADCASTSS    (R12)(CX*2), K2, Z6
-	VBROADCASTSS    (R12)(DX*1), K3, Z6
-	VFMADD231PS     Z4, Z6, Z0
-	VFMADD231PS     Z5, Z6, Z1
-	VBROADCASTSS    (R13), Z6
-	VBROADCASTSS    (R13)(CX*1), K1, Z6
-	VBROADCASTSS    (R13)(CX*2), K2, Z6
-	VBROADCASTSS    (R13)(DX*1), K3, Z6
-	VFMADD231PS     Z4, Z6, Z2
-	VFMADD231PS     Z5, Z6, Z3
-	ADDQ            $+4, R12
-	ADDQ            $+4, R13
-	SUBQ            $+1, R15
-	JGE             loop7
-
-done8:
-	ADDQ          $+1, R15
-	VEXTRACTF32X4 $0x00, Z0, (R10)
-	VEXTRACTF32X4 $0x00, Z1, 16(R10)
-	ADDQ          SI, R10
-	VEXTRACTF32X4 $0x01, Z0, (R10)
-	VEXTRACTF32X4 $0x01, Z1, 16(R10)
-	ADDQ          SI, R10
-	VEXTRACTF32X4 $0x02, Z0, (R10)
-	VEXTRACTF32X4 $0x02, Z1, 16(R10)
-	ADDQ          SI, R10
-	VEXTRACTF32X4 $0x03, Z0, (R10)
-	VEXTRACTF32X4 $0x03, Z1, 16(R10)
-	ADDQ          SI, R10
-	VEXTRACTF32X4 $0x00, Z2, (R10)
-	VEXTRACTF32X4 $0x00, Z3, 16(R10)
-	ADDQ          SI, R10
-	VEXTRACTF32X4 $0x01, Z2, (R10)
-	VEXTRACTF32X4 $0x01, Z3, 16(R10)
-	ADDQ          SI, R10
-	VEXTRACTF32X4 $0x02, Z2, (R10)
-	VEXTRACTF32X4 $0x02, Z3, 16(R10)
-	ADDQ          SI, R10
-	VEXTRACTF32X4 $0x03, Z2, (R10)
-	VEXTRACTF32X4 $0x03, Z3, 16(R10)
-	ADDQ          SI, R10
-	LEAQ          (R9)(CX*8), R9
-	SUBQ          $+8, R11
-	JGE           loop3
-
-done4:
-	ADDQ $+8, R11
-	ADDQ $+32, AX
-	SUBQ $+8, DI
-	JGE  loop1
+	VMOVUPS     (CX), Z9
+	PREFETCHT0  4096(CX)
+	VMOVAPS     Z0, Z10
+	VMOVUPS     64(CX), Z11
+	PREFETCHT0  4160(CX)
+	VMOVAPS     Z0, Z12
+	VMOVUPS     128(CX), Z13
+	PREFETCHT0  4224(CX)
+	VMOVAPS     Z0, Z14
+	VMOVUPS     192(CX), Z15
+	PREFETCHT0  4288(CX)
+	VMOVAPS     Z0, Z16
+	VPERMPS     Z9, Z3, Z17
+	VFMADD231PS Z2, Z17, Z10
+	VPERMPS     Z11, Z3, Z17
+	VFMADD231PS Z2, Z17, Z12
+	VPERMPS     Z13, Z3, Z17
+	VFMADD231PS Z2, Z17, Z14
+	VPERMPS     Z15, Z3, Z17
+	VFMADD231PS Z2, Z17, Z16
+	VPERMPS     Z9, Z5, Z17
+	VFMADD231PS Z4, Z17, Z10
+	VPERMPS     Z11, Z5, Z17
+	VFMADD231PS Z4, Z17, Z12
+	VPERMPS     Z13, Z5, Z17
+	VFMADD231PS Z4, Z17, Z14
+	VPERMPS     Z15, Z5, Z17
+	VFMADD231PS Z4, Z17, Z16
+	VPERMPS     Z9, Z7, Z17
+	VFMADD231PS Z6, Z17, Z10
+	VPERMPS     Z11, Z7, Z17
+	VFMADD231PS Z6, Z17, Z12
+	VPERMPS     Z13, Z7, Z17
+	VFMADD231PS Z6, Z17, Z14
+	VPERMPS     Z15, Z7, Z17
+	VFMADD231PS Z6, Z17, Z16
+	VPERMPS     Z9, Z1, Z9
+	VFMADD231PS Z8, Z9, Z10
+	VPERMPS     Z11, Z1, Z9
+	VFMADD231PS Z8, Z9, Z12
+	VPERMPS     Z13, Z1, Z9
+	VFMADD231PS Z8, Z9, Z14
+	VPERMPS     Z15, Z1, Z9
+	VFMADD231PS Z8, Z9, Z16
+	VMOVUPS     Z10, (AX)
+	VMOVUPS     Z12, 64(AX)
+	VMOVUPS     Z14, 128(AX)
+	VMOVUPS     Z16, 192(AX)
+	ADDQ        $+256, CX
+	ADDQ        $+256, AX
+	SUBQ        $+64, DX
+	JGE         loop1
 
 done2:
-	ADDQ $+8, DI
-	SUBQ $+4, DI
-	JLT  done10
+	ADDQ $+64, DX
+	VZEROUPPER
+	RET
 
-loop9:
-	LEAQ    masks<>+32(SB), R8
-	MOVQ    bias_base+72(FP), R9
-	ADDQ    AX, R9
-	CMPQ    bias_len+80(FP), $0x00
-	CMOVQNE R9, R8
-	MOVQ    a_base+24(FP), R9
-	MOVQ    dst_base+0(FP), R10
-	ADDQ    AX, R10
-	MOVQ    rows+96(FP), R11
-	SUBQ    $+8, R11
-	JLT     done12
+DATA mul512by8Firsts<>+0(SB)/4, $0x00000000
+DATA mul512by8Firsts<>+4(SB)/4, $0x00000000
+DATA mul512by8Firsts<>+8(SB)/4, $0x00000000
+DATA mul512by8Firsts<>+12(SB)/4, $0x00000000
+DATA mul512by8Firsts<>+16(SB)/4, $0x00000000
+DATA mul512by8Firsts<>+20(SB)/4, $0x00000000
+DATA mul512by8Firsts<>+24(SB)/4, $0x00000000
+DATA mul512by8Firsts<>+28(SB)/4, $0x00000000
+DATA mul512by8Firsts<>+32(SB)/4, $0x00000008
+DATA mul512by8Firsts<>+36(SB)/4, $0x00000008
+DATA mul512by8Firsts<>+40(SB)/4, $0x00000008
+DATA mul512by8Firsts<>+44(SB)/4, $0x00000008
+DATA mul512by8Firsts<>+48(SB)/4, $0x00000008
+DATA mul512by8Firsts<>+52(SB)/4, $0x00000008
+DATA mul512by8Firsts<>+56(SB)/4, $0x00000008
+DATA mul512by8Firsts<>+60(SB)/4, $0x00000008
+GLOBL mul512by8Firsts<>(SB), RODATA|NOPTR, $64
 
-loop11:
-	// 8 rows of 4
-	MOVQ            R9, R12
-	LEAQ            (R9)(CX*4), R13
-	MOVQ            b_base+48(FP), R14
-	ADDQ            AX, R14
-	VBROADCASTF32X4 (R8), Z0
-	VBROADCASTF32X4 (R8), Z1
-	MOVQ            depth+112(FP), R15
-	SUBQ            $+4, R15
-	JLT             done14
+// func mul512by8SIMD(dst []float32, a []float32, b []float32, bias []float32)
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·mul512by8SIMD(SB), NOSPLIT, $0-96
+	MOVQ            dst_base+0(FP), AX
+	MOVQ            a_base+24(FP), CX
+	MOVQ            b_base+48(FP), DX
+	XORL            BX, BX
+	MOVQ            bias_base+72(FP), DI
+	LEAQ            masks<>+32(SB), SI
+	ADDQ            BX, DI
+	CMPQ            bias_len+80(FP), $0x00
+	CMOVQNE         DI, SI
+	VBROADCASTF64X4 (SI), Z0
+	VPBROADCASTD    masks<>+0(SB), Z1
+	VBROADCASTF64X4 (DX), Z2
+	VMOVUPS         mul512by8Firsts<>+0(SB), Z3
+	VBROADCASTF64X4 32(DX), Z4
+	VPSUBD          Z1, Z3, Z5
+	VBROADCASTF64X4 64(DX), Z6
+	VPSUBD          Z1, Z5, Z7
+	VBROADCASTF64X4 96(DX), Z8
+	VPSUBD          Z1, Z7, Z9
+	VBROADCASTF64X4 128(DX), Z10
+	VPSUBD          Z1, Z9, Z11
+	VBROADCASTF64X4 160(DX), Z12
+	VPSUBD          Z1, Z11, Z13
+	VBROADCASTF64X4 192(DX), Z14
+	VPSUBD          Z1, Z13, Z15
+	VBROADCASTF64X4 224(DX), Z16
+	VPSUBD          Z1, Z15, Z1
+	MOVQ            dst_len+8(FP), DX
+	SUBQ            $+64, DX
+	JLT             done2
 
-loop13:
-	VBROADCASTF32X4 (R12), Z2
-	VBROADCASTF32X4 (R12)(CX*1), K1, Z2
-	VBROADCASTF32X4 (R12)(CX*2), K2, Z2
-	VBROADCASTF32X4 (R12)(DX*1), K3, Z2
-	VBROADCASTF32X4 (R13), Z3
-	VBROADCASTF32X4 (R13)(CX*1), K1, Z3
-	VBROADCASTF32X4 (R13)(CX*2), K2, Z3
-	VBROADCASTF32X4 (R13)(DX*1), K3, Z3
-	VBROADCASTF32X4 (R14), Z4
-	ADDQ            BX, R14
-	VSHUFPS         $0x00, Z2, Z2, Z5
-	VFMADD231PS     Z4, Z5, Z0
-	VSHUFPS         $0x00, Z3, Z3, Z5
-	VFMADD231PS     Z4, Z5, Z1
-	VBROADCASTF32X4 (R14), Z4
-	ADDQ            BX, R14
-	VSHUFPS         $0x55, Z2, Z2, Z5
-	VFMADD231PS     Z4, Z5, Z0
-	VSHUFPS         $0x55, Z3, Z3, Z5
-	VFMADD231PS     Z4, Z5, Z1
-	VBROADCASTF32X4 (R14), Z4
-	ADDQ            BX, R14
-	VSHUFPS         $0xaa, Z2, Z2, Z5
-	VFMADD231PS     Z4, Z5, Z0
-	VSHUFPS         $0xaa, Z3, Z3, Z5
-	VFMADD231PS     Z4, Z5, Z1
-	VBROADCASTF32X4 (R14), Z4
-	ADDQ            BX, R14
-	VSHUFPS         $0xff, Z2, Z2, Z2
-	VFMADD231PS     Z4, Z2, Z0
-	VSHUFPS         $0xff, Z3, Z3, Z2
-	VFMADD231PS     Z4, Z2, Z1
-	ADDQ            $+16, R12
-	ADDQ            $+16, R13
-	SUBQ            $+4, R15
-	JGE             loop13
+loop1:
+	VMOVUPS     (CX), Z17
+	PREFETCHT0  4096(CX)
+	VMOVAPS     Z0, Z18
+	VMOVUPS     64(CX), Z19
+	PREFETCHT0  4160(CX)
+	VMOVAPS     Z0, Z20
+	VMOVUPS     128(CX), Z21
+	PREFETCHT0  4224(CX)
+	VMOVAPS     Z0, Z22
+	VMOVUPS     192(CX), Z23
+	PREFETCHT0  4288(CX)
+	VMOVAPS     Z0, Z24
+	VPERMPS     Z17, Z3, Z25
+	VFMADD231PS Z2, Z25, Z18
+	VPERMPS     Z19, Z3, Z25
+	VFMADD231PS Z2, Z25, Z20
+	VPERMPS     Z21, Z3, Z25
+	VFMADD231PS Z2, Z25, Z22
+	VPERMPS     Z23, Z3, Z25
+	VFMADD231PS Z2, Z25, Z24
+	VPERMPS     Z17, Z5, Z25
+	VFMADD231PS Z4, Z25, Z18
+	VPERMPS     Z19, Z5, Z25
+	VFMADD231PS Z4, Z25, Z20
+	VPERMPS     Z21, Z5, Z25
+	VFMADD231PS Z4, Z25, Z22
+	VPERMPS     Z23, Z5, Z25
+	VFMADD231PS Z4, Z25, Z24
+	VPERMPS     Z17, Z7, Z25
+	VFMADD231PS Z6, Z25, Z18
+	VPERMPS     Z19, Z7, Z25
+	VFMADD231PS Z6, Z25, Z20
+	VPERMPS     Z21, Z7, Z25
+	VFMADD231PS Z6, Z25, Z22
+	VPERMPS     Z23, Z7, Z25
+	VFMADD231PS Z6, Z25, Z24
+	VPERMPS     Z17, Z9, Z25
+	VFMADD231PS Z8, Z25, Z18
+	VPERMPS     Z19, Z9, Z25
+	VFMADD231PS Z8, Z25, Z20
+	VPERMPS     Z21, Z9, Z25
+	VFMADD231PS Z8, Z25, Z22
+	VPERMPS     Z23, Z9, Z25
+	VFMADD231PS Z8, Z25, Z24
+	VPERMPS     Z17, Z11, Z25
+	VFMADD231PS Z10, Z25, Z18
+	VPERMPS     Z19, Z11, Z25
+	VFMADD231PS Z10, Z25, Z20
+	VPERMPS     Z21, Z11, Z25
+	VFMADD231PS Z10, Z25, Z22
+	VPERMPS     Z23, Z11, Z25
+	VFMADD231PS Z10, Z25, Z24
+	VPERMPS     Z17, Z13, Z25
+	VFMADD231PS Z12, Z25, Z18
+	VPERMPS     Z19, Z13, Z25
+	VFMADD231PS Z12, Z25, Z20
+	VPERMPS     Z21, Z13, Z25
+	VFMADD231PS Z12, Z25, Z22
+	VPERMPS     Z23, Z13, Z25
+	VFMADD231PS Z12, Z25, Z24
+	VPERMPS     Z17, Z15, Z25
+	VFMADD231PS Z14, Z25, Z18
+	VPERMPS     Z19, Z15, Z25
+	VFMADD231PS Z14, Z25, Z20
+	VPERMPS     Z21, Z15, Z25
+	VFMADD231PS Z14, Z25, Z22
+	VPERMPS     Z23, Z15, Z25
+	VFMADD231PS Z14, Z25, Z24
+	VPERMPS     Z17, Z1, Z17
+	VFMADD231PS Z16, Z17, Z18
+	VPERMPS     Z19, Z1, Z17
+	VFMADD231PS Z16, Z17, Z20
+	VPERMPS     Z21, Z1, Z17
+	VFMADD231PS Z16, Z17, Z22
+	VPERMPS     Z23, Z1, Z17
+	VFMADD231PS Z16, Z17, Z24
+	VMOVUPS     Z18, (AX)
+	VMOVUPS     Z20, 64(AX)
+	VMOVUPS     Z22, 128(AX)
+	VMOVUPS     Z24, 192(AX)
+	ADDQ        $+256, CX
+	ADDQ        $+256, AX
+	SUBQ        $+64, DX
+	JGE         loop1
 
-done14:
-	ADDQ $+4, R15
-	SUBQ $+1, R15
-	JLT  done16
-
-loop15:
-	VBROADCASTF32X4 (R14), Z2
-	ADDQ            BX, R14
-	VBROADCASTSS    (R12), Z3
-	VBROADCASTSS    (R12)(CX*1), K1, Z3
-	VBROADCASTSS    (R12)(CX*2), K2, Z3
-	VBROADCASTSS    (R12)(DX*1), K3, Z3
-	VFMADD231PS     Z2, Z3, Z0
-	VBROADCASTSS    (R13), Z3
-	VBROADCASTSS    (R13)(CX*1), K1, Z3
-	VBROADCASTSS    (R13)(CX*2), K2, Z3
-	VBROADCASTSS    (R13)(DX*1), K3, Z3
-	VFMADD231PS     Z2, Z3, Z1
-	ADDQ            $+4, R12
-	ADDQ            $+4, R13
-	SUBQ            $+1, R15
-	JGE             loop15
-
-done16:
-	ADDQ          $+1, R15
-	VEXTRACTF32X4 $0x00, Z0, (R10)
-	ADDQ          SI, R10
-	VEXTRACTF32X4 $0x01, Z0, (R10)
-	ADDQ          SI, R10
-	VEXTRACTF32X4 $0x02, Z0, (R10)
-	ADDQ          SI, R10
-	VEXTRACTF32X4 $0x03, Z0, (R10)
-	ADDQ          SI, R10
-	VEXTRACTF32X4 $0x00, Z1, (R10)
-	ADDQ          SI, R10
-	VEXTRACTF32X4 $0x01, Z1, (R10)
-	ADDQ          SI, R10
-	VEXTRACTF32X4 $0x02, Z1, (R10)
-	ADDQ          SI, R10
-	VEXTRACTF32X4 $0x03, Z1, (R10)
-	ADDQ          SI, R10
-	LEAQ          (R9)(CX*8), R9
-	SUBQ          $+8, R11
-	JGE           loop11
-
-done12:
-	ADDQ $+8, R11
-	ADDQ $+16, AX
-	SUBQ $+4, DI
-	JGE  loop9
-
-done10:
-	ADDQ $+4, DI
+done2:
+	ADDQ $+64, DX
 	VZEROUPPER
 	RET
 

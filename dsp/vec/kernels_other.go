@@ -14,9 +14,9 @@ func mul512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows in
 	panic(absent)
 }
 
-func mulNarrow512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, dstStride int, aStride int, bStride int) {
-	panic(absent)
-}
+func mul512by4SIMD(dst []float32, a []float32, b []float32, bias []float32) { panic(absent) }
+
+func mul512by8SIMD(dst []float32, a []float32, b []float32, bias []float32) { panic(absent) }
 
 func correlateSIMD(dst []float64, a []float32, b []float32, aRows int, bRows int, cols int, aStride int, bStride int) {
 	panic(absent)

@@ -15,13 +15,21 @@ func Mul(dst, a, b Matrix, bias []float32) {
 	switch {
 	case accelerated && broad && dst.Cols > 8:
 		mul512SIMD(dst.Data, a.Data, b.Data, bias, dst.Rows, dst.Cols, a.Cols, dst.Stride, a.Stride, b.Stride)
-	case accelerated && broad && dst.Cols%4 == 0 && dst.Rows%8 == 0:
-		mulNarrow512SIMD(dst.Data, a.Data, b.Data, bias, dst.Rows, dst.Cols, a.Cols, dst.Stride, a.Stride, b.Stride)
+	case accelerated && broad && packed(4, dst, a, b):
+		mul512by4SIMD(dst.Data[:4*dst.Rows], a.Data, b.Data, bias)
+	case accelerated && broad && packed(8, dst, a, b):
+		mul512by8SIMD(dst.Data[:8*dst.Rows], a.Data, b.Data, bias)
 	case accelerated:
 		mulSIMD(dst.Data, a.Data, b.Data, bias, dst.Rows, dst.Cols, a.Cols, dst.Stride, a.Stride, b.Stride)
 	default:
 		mulPlain(dst, a, b, bias)
 	}
+}
+
+// packed reports whether all rows are of the given width and dense, and dst is a multiple of 64 floats.
+func packed(width int, dst, a, b Matrix) bool {
+	return dst.Cols == width && a.Cols == width && dst.Stride == width && a.Stride == width && b.Stride == width &&
+		dst.Rows*width%64 == 0
 }
 
 func mulPlain(dst, a, b Matrix, bias []float32) {

@@ -45,10 +45,10 @@ func TestMulGivesTheSameBitsWithoutAVX512(t *testing.T) {
 		t.Skip("no AVX-512")
 	}
 	defer func() { broad = true }()
-	eachShape(25, func(rows, cols int) {
+	eachShape(33, func(rows, cols int) {
 		inArena(t, amidGuards, func(a *arena) {
-			depth := (5*rows + 3*cols) % 14
-			x, y, bias := a.matrix(rows, depth, 1), a.matrix(depth, cols, 0), a.floats(cols)
+			depth := cols % 14
+			x, y, bias := a.matrix(rows, depth, 0), a.matrix(depth, cols, 0), a.floats(cols)
 			var products [2]Matrix
 			for i := range products {
 				products[i], broad = a.matrix(rows, cols, 0), i == 0

@@ -37,7 +37,7 @@ func mul() {
 		p, cols := newProduct(), integer("cols")
 		for _, panel := range panels {
 			repeat(cols, panel.width, func() {
-				p.panel(panel.width, []int{panel.height, 2, 1}, func(a cursor, b Register, height int) {
+				p.panel(panel.width, panel.height, func(a cursor, b Register, height int) {
 					if panel.width >= 2*lanes {
 						p.wideTile(a, b, height, panel.width/lanes)
 					} else {
@@ -49,19 +49,23 @@ func mul() {
 	})
 }
 
-// panel covers the next width columns with tiles, and moves past them.
-func (p *product) panel(width int, heights []int, tile func(a cursor, b Register, height int)) {
-	p.bias = GP64()
-	LEAQ(maskTable.Offset(vectorSize), p.bias) // zeros
-	given := pointer("bias")
-	ADDQ(p.column, given)
+// biasOrZeros points to the bias from an offset in bytes, or to zeros if there is none.
+func biasOrZeros(offset Register) Register {
+	bias, given := GP64(), pointer("bias")
+	LEAQ(maskTable.Offset(vectorSize), bias)
+	ADDQ(offset, given)
 	CMPQ(address(Param("bias").Len()), U8(0))
-	CMOVQNE(given, p.bias)
+	CMOVQNE(given, bias)
+	return bias
+}
 
+// panel covers the next width columns with tiles, and moves past them.
+func (p *product) panel(width, tallest int, tile func(a cursor, b Register, height int)) {
+	p.bias = biasOrZeros(p.column)
 	p.a, p.dst = pointer("a"), pointer("dst")
 	ADDQ(p.column, p.dst)
 	rows := integer("rows")
-	for _, height := range heights {
+	for _, height := range []int{tallest, 2, 1} {
 		repeat(rows, height, func() {
 			Commentf("%d rows of %d", height, width)
 			a, b := p.aStride.cursor(p.a, height), pointer("b")
@@ -105,18 +109,44 @@ func (p *product) wideTile(a cursor, b Register, height, vectors int) {
 // narrowTile keeps rows 2i and 2i+1 in the halves of its registers, four columns in each. A single row fills both.
 func (p *product) narrowTile(a cursor, b Register, height, width int) {
 	sums := copies(inBothHalves(p.bias, width), (height+1)/2)
-	var fours func(pair int) VecVirtual
-	if height > 2 {
-		fours = func(i int) VecVirtual { return loadHalves(a.row(2*i), a.row(2*i+1)) }
-	}
-	p.accumulate(a, b, sums, func(b Register) []VecVirtual { return inBothHalves(b, width) }, fours, func(i int) VecVirtual {
-		low, high := YMM(), YMM()
-		VBROADCASTSS(a.row(2*i), low)
-		if height > 1 {
-			VBROADCASTSS(a.row(2*i+1), high)
-			VBLENDPS(U8(0xf0), high, low, low)
+	step := func(weights func(pair int) VecVirtual) {
+		row := inBothHalves(b, width)
+		ADDQ(p.bStride, b)
+		for i := range sums {
+			weight := weights(i)
+			for j, sum := range sums[i] {
+				VFMADD231PS(row[j], weight, sum)
+			}
 		}
-		return low
+	}
+	depth := integer("depth")
+	if height > 2 {
+		repeat(depth, 4, func() { // one load fetches a row's weights for four steps
+			var fours []VecVirtual
+			for i := range sums {
+				fours = append(fours, loadHalves(a.row(2*i), a.row(2*i+1)))
+			}
+			for k := range 4 {
+				step(func(i int) VecVirtual {
+					weights := YMM()
+					VSHUFPS(U8(k*0b01010101), fours[i], fours[i], weights)
+					return weights
+				})
+			}
+			a.advance(4)
+		})
+	}
+	repeat(depth, 1, func() {
+		step(func(i int) VecVirtual {
+			low, high := YMM(), YMM()
+			VBROADCASTSS(a.row(2*i), low)
+			if height > 1 {
+				VBROADCASTSS(a.row(2*i+1), high)
+				VBLENDPS(U8(0xf0), high, low, low)
+			}
+			return low
+		})
+		a.advance(1)
 	})
 	for i := range height {
 		for j, sum := range sums[i/2] {
@@ -127,45 +157,6 @@ func (p *product) narrowTile(a cursor, b Register, height, width int) {
 		}
 		ADDQ(p.dstStride, p.dst)
 	}
-}
-
-// accumulate adds every term to sums, whose registers each hold several rows. ones fetches the next weight of each of
-// those rows; fours, unless nil, their next four at once.
-func (p *product) accumulate(a cursor, b Register, sums [][]VecVirtual, load func(Register) []VecVirtual, fours, ones func(i int) VecVirtual) {
-	step := func(weights func(i int) VecVirtual) {
-		row := load(b)
-		ADDQ(p.bStride, b)
-		for i := range sums {
-			weight := weights(i)
-			for j, sum := range sums[i] {
-				VFMADD231PS(row[j], weight, sum)
-			}
-		}
-	}
-	depth := integer("depth")
-	if fours != nil {
-		repeat(depth, 4, func() {
-			var fetched []VecVirtual
-			for i := range sums {
-				fetched = append(fetched, fours(i))
-			}
-			for k := range 4 {
-				step(func(i int) VecVirtual {
-					weights := YMM()
-					if fetched[i].Size() > weights.Size() {
-						weights = ZMM()
-					}
-					VSHUFPS(U8(k*0b01010101), fetched[i], fetched[i], weights)
-					return weights
-				})
-			}
-			a.advance(4)
-		})
-	}
-	repeat(depth, 1, func() {
-		step(ones)
-		a.advance(1)
-	})
 }
 
 // inBothHalves loads 1, 2 or a multiple of 4 floats, up to four into each half of a register.

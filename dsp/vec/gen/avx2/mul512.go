@@ -2,12 +2,17 @@ package avx2
 
 //nolint:revive // with dot imports, instructions read as assembly
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-const broadLanes = 2 * lanes // floats in an AVX-512 vector
+const (
+	broadLanes = 2 * lanes // floats in an AVX-512 vector
+	broadSize  = broadLanes * floatSize
+)
 
 // mul512 is mul for processors with AVX-512, where it halves the one cost that every sample pays. It takes the same
 // terms in the same order, so it gives the same bits. The last vector of a panel is masked.
@@ -39,7 +44,7 @@ func (p *product) broadPanel(vectors, tallest int) {
 			VMOVUPS(from, to)
 		}
 	}
-	at := func(row Register, j int) Mem { return Mem{Base: row, Disp: j * broadLanes * floatSize} }
+	at := func(row Register, j int) Mem { return Mem{Base: row, Disp: j * broadSize} }
 	loadRow := func(from Register) (row []VecVirtual) {
 		for j := range vectors {
 			row = append(row, ZMM())
@@ -51,7 +56,7 @@ func (p *product) broadPanel(vectors, tallest int) {
 		}
 		return row
 	}
-	p.panel(vectors*broadLanes, []int{tallest, 2, 1}, func(a cursor, b Register, height int) {
+	p.panel(vectors*broadLanes, tallest, func(a cursor, b Register, height int) {
 		var sums [][]VecVirtual
 		for range height {
 			sums = append(sums, loadRow(p.bias))
@@ -77,54 +82,50 @@ func (p *product) broadPanel(vectors, tallest int) {
 	})
 }
 
-// mulNarrow512 is the same for 4 or 8 columns and a multiple of 8 rows. A register holds four columns of four rows.
-func mulNarrow512() {
-	function("mulNarrow512", mulSignature, func() {
-		for i, k := range quarters {
-			mask := GP32()
-			MOVL(U32(0xf0<<(4*i)), mask)
-			KMOVW(mask, k)
+// mulSquare512 is the same for dense rows of 4 or 8 floats in and out, which is two or four antennas to as many lanes.
+// Several whole rows fit in a register, and b stays in registers throughout. dst is a multiple of four vectors long.
+func mulSquare512(width int, broadcast func(...Op)) {
+	const unroll = 4
+	name := fmt.Sprintf("mul512by%d", width)
+	firsts := GLOBL(name+"Firsts", RODATA|NOPTR) // where each lane's row begins
+	for i := range broadLanes {
+		DATA(i*floatSize, U32(uint32(i/width*width)))
+	}
+	function(name, "func(dst, a, b, bias []float32)", func() {
+		dst, a, b := pointer("dst"), pointer("a"), pointer("b")
+		bias, minusOne := ZMM(), ZMM()
+		broadcast(Mem{Base: biasOrZeros(zeroInteger())}, bias)
+		VPBROADCASTD(maskTable, minusOne)
+		rows, picks := make([]VecVirtual, width), make([]VecVirtual, width)
+		for k := range width {
+			rows[k], picks[k] = ZMM(), ZMM()
+			broadcast(Mem{Base: b, Disp: k * width * floatSize}, rows[k])
+			if k == 0 {
+				VMOVUPS(firsts, picks[k])
+			} else {
+				VPSUBD(minusOne, picks[k-1], picks[k])
+			}
 		}
-		p, cols := newProduct(), integer("cols")
-		for _, width := range []int{8, 4} {
-			repeat(cols, width, func() {
-				p.panel(width, []int{8}, func(a cursor, b Register, height int) { p.quarteredTile(a, b, height, width) })
-			})
-		}
+		repeat(Load(Param("dst").Len(), GP64()), unroll*broadLanes, func() {
+			var inputs, sums [unroll]VecVirtual
+			for i := range unroll {
+				inputs[i], sums[i] = ZMM(), ZMM()
+				VMOVUPS(Mem{Base: a, Disp: i * broadSize}, inputs[i])
+				PREFETCHT0(Mem{Base: a, Disp: i*broadSize + 4096})
+				VMOVAPS(bias, sums[i])
+			}
+			for k := range width {
+				for i, sum := range sums {
+					weights := ZMM()
+					VPERMPS(inputs[i], picks[k], weights)
+					VFMADD231PS(rows[k], weights, sum)
+				}
+			}
+			for i, sum := range sums {
+				VMOVUPS(sum, Mem{Base: dst, Disp: i * broadSize})
+			}
+			add(unroll*broadSize, a)
+			add(unroll*broadSize, dst)
+		})
 	})
-}
-
-// quarters mask all but the first quarter of a register.
-var quarters = []Register{K1, K2, K3}
-
-func (p *product) quarteredTile(a cursor, b Register, height, width int) {
-	inAllQuarters := func(from Register) (row []VecVirtual) {
-		for j := 0; j < width; j += 4 {
-			row = append(row, ZMM())
-			VBROADCASTF32X4(Mem{Base: from, Disp: j * floatSize}, row[j/4])
-		}
-		return row
-	}
-	// fourRows fills each quarter from a row of its own.
-	fourRows := func(first int, broadcast func(...Op)) VecVirtual {
-		v := ZMM()
-		broadcast(a.row(first), v)
-		for i, k := range quarters {
-			broadcast(a.row(first+i+1), k, v)
-		}
-		return v
-	}
-	var sums [][]VecVirtual
-	for range height / 4 {
-		sums = append(sums, inAllQuarters(p.bias))
-	}
-	p.accumulate(a, b, sums, inAllQuarters,
-		func(i int) VecVirtual { return fourRows(4*i, VBROADCASTF32X4) },
-		func(i int) VecVirtual { return fourRows(4*i, VBROADCASTSS) })
-	for i := range height {
-		for j, sum := range sums[i/4] {
-			VEXTRACTF32X4(U8(i%4), sum, Mem{Base: p.dst, Disp: 4 * j * floatSize})
-		}
-		ADDQ(p.dstStride, p.dst)
-	}
 }
