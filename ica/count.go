@@ -57,7 +57,7 @@ func (f *fitter) weigh(s *sample, theta cmat.Matrix) []evidence {
 	z := mix(&f.z, theta, s.x)
 	for k := range all {
 		e := &all[k]
-		e.shape = f.shape(z.IQ(k)) * s.independent(e.spectrum.persistence())
+		e.shape = shape(z.IQ(k)) * s.independent(e.spectrum.persistence())
 		e.peaks = e.spectrum.lines()
 	}
 	addLoudBands(all, s.weights(theta))
@@ -66,9 +66,9 @@ func (f *fitter) weigh(s *sample, theta cmat.Matrix) []evidence {
 }
 
 // shape returns the χ² that one independent sample of a unit-power output gives against a Gaussian envelope.
-func (f *fitter) shape(re, im []float32) float64 {
+func shape(re, im []float32) float64 {
 	_, fourth, _ := vec.Moments(re, im)
-	return max(square(fourth/float64(len(re))-2)/4, square(f.quiet.mean(re, im)-gaussianQuiet)/gaussianQuietVariance)
+	return max(square(fourth/float64(len(re))-2)/4, square(quietness(re, im)-gaussianQuiet)/gaussianQuietVariance)
 }
 
 // addLoudBands bounds the noise within each band as noiseBound does over all, which holds for noise of any colour.

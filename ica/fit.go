@@ -41,7 +41,6 @@ type finding struct {
 type fitter struct {
 	z, drift, subset dsp.Tile
 	clock            []float32
-	quiet            quiet
 }
 
 // fit returns a row for each station, starting from the weights of those that were on before.
@@ -110,13 +109,13 @@ func (f *fitter) separate(s *sample, before cmat.Matrix) cmat.Matrix {
 	surelyKeyed := gaussianQuiet + math.Sqrt(significant*gaussianQuietVariance/float64(s.x.Len()))
 	z, anyKeyed := mix(&f.z, theta, s.x), false
 	keyed := indices(theta.Rows, func(k int) bool {
-		quiet := f.quiet.mean(z.IQ(k))
+		quiet := quietness(z.IQ(k))
 		anyKeyed = anyKeyed || quiet > surelyKeyed
 		return quiet > perhapsKeyed
 	})
 	if anyKeyed && len(keyed) > 1 {
 		rows := theta.Pick(keyed)
-		theta.Put(keyed, f.climb(mix(&f.subset, rows, s.x), &f.quiet, askew(len(keyed))).Mul(rows))
+		theta.Put(keyed, f.climb(mix(&f.subset, rows, s.x), quiet{}, askew(len(keyed))).Mul(rows))
 	}
 	return theta
 }
@@ -126,7 +125,7 @@ func (f *fitter) climb(x dsp.Tile, contrast Contrast, theta cmat.Matrix) cmat.Ma
 	const mostSteps, resolved = 40, 0.03
 	n, steps := float64(x.Len()), 0
 	// The shift is about the gradient's own noise, which keeps the rows of noise from stirring the others.
-	for it := range fixedPoint(sampled{x: x, contrast: contrast, z: &f.z}, theta, 4/math.Sqrt(n)) {
+	for it := range fixedPoint(Sampled{x: x, contrasts: []Contrast{contrast}, z: &f.z}, theta, 4/math.Sqrt(n)) {
 		theta, steps = it.theta, steps+1
 		moved := 0.0
 		for k, term := range it.terms {

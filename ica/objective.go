@@ -1,37 +1,72 @@
 package ica
 
 import (
-	"math"
-
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
-// Objective is a function J(Θ) to maximize over matrices with orthonormal rows, Erdogan (3), that is a sum of one term
+// Objective is a function J(Θ) to maximize over matrices with orthonormal rows, Erdogan (3). It is a sum of one term
 // for each row.
 type Objective interface {
-	// Evaluate returns each row's term, and the gradient ∂J/∂Θ*.
-	Evaluate(theta cmat.Matrix) (terms []float64, gradient cmat.Matrix)
+	// Evaluate takes the rows of Θ from the given one on: all of them, but for deflation.
+	Evaluate(rows cmat.Matrix, first int) Evaluation
 }
 
-// sampled is the objective Σ|contrast(zₖ)| of z = Θ·x, for white samples x: Erdogan (4) for any contrast. Each output
-// climbs away from Gaussian on its own side, so sub- and super-Gaussian stations part at once.
-type sampled struct {
-	x        dsp.Tile
-	contrast Contrast
-	z        *dsp.Tile // scratch
+// Evaluation is an objective at one point.
+type Evaluation struct {
+	Terms     []float64   // each row's
+	Gradient  cmat.Matrix // ∂J/∂Θ*
+	Curvature []float64   // the least that each term curves by, away from its row
 }
 
-func (o sampled) Evaluate(theta cmat.Matrix) (terms []float64, gradient cmat.Matrix) {
-	z := mix(o.z, theta, o.x)
-	terms = make([]float64, theta.Rows)
-	for k := range terms {
-		terms[k] = o.contrast.Score(z.IQ(k))
+// Value returns J.
+func (e Evaluation) Value() (sum float64) {
+	for _, term := range e.Terms {
+		sum += term
 	}
-	gradient = correlation(z, o.x)
-	for k, term := range terms {
-		cmat.Scale(gradient.Row(k), complex(math.Copysign(1, term), 0))
-		terms[k] = math.Abs(term)
+	return sum
+}
+
+// Sampled is the objective Σ contrast(zₖ) of the outputs z = Θ·x, estimated from white samples. One goroutine may use
+// it at a time.
+type Sampled struct {
+	x         dsp.Tile
+	contrasts []Contrast
+	z         *dsp.Tile
+}
+
+// NewSampled returns the objective over white samples, with one contrast for all outputs or one for each.
+func NewSampled(white dsp.Tile, contrasts ...Contrast) Sampled {
+	if len(contrasts) == 0 {
+		contrasts = []Contrast{Kurtosis{}}
 	}
-	return terms, gradient
+	return Sampled{x: white, contrasts: contrasts, z: new(dsp.Tile)}
+}
+
+// Evaluate implements Objective.
+func (o Sampled) Evaluate(rows cmat.Matrix, first int) Evaluation {
+	z := mix(o.z, rows, o.x)
+	e := Evaluation{Terms: make([]float64, rows.Rows), Curvature: make([]float64, rows.Rows)}
+	for k := range e.Terms {
+		e.Terms[k], e.Curvature[k] = o.contrasts[(first+k)%len(o.contrasts)].Score(z.IQ(k))
+	}
+	e.Gradient = correlation(z, o.x)
+	return e
+}
+
+// ExactKurtosis is the kurtosis objective with no error of estimation, Erdogan (28): Σ |κₘ|·|Θₙₘ|⁴ for unmixed sources
+// of the kurtoses κ. It is convex, and the setting of that paper's examples.
+type ExactKurtosis []float64
+
+// Evaluate implements Objective, with the gradient of Erdogan (29).
+func (kurtoses ExactKurtosis) Evaluate(rows cmat.Matrix, _ int) Evaluation {
+	e := Evaluation{Terms: make([]float64, rows.Rows), Curvature: make([]float64, rows.Rows), Gradient: rows.Clone()}
+	for n := range rows.Rows {
+		for m, v := range rows.Row(n) {
+			weight := max(kurtoses[m], -kurtoses[m]) * cmat.Power(v)
+			e.Terms[n] += weight * cmat.Power(v)
+			e.Gradient.Set(n, m, complex(2*weight, 0)*v)
+		}
+	}
+	return e
 }

@@ -17,7 +17,11 @@ type iterate struct {
 func fixedPoint(objective Objective, theta cmat.Matrix, gamma float64) iter.Seq[iterate] {
 	return func(yield func(iterate) bool) {
 		for {
-			terms, gradient := objective.Evaluate(theta)
+			e := objective.Evaluate(theta, 0)
+			terms, gradient := e.Terms, e.Gradient
+			for k, c := range e.Curvature {
+				cmat.AddScaled(gradient.Row(k), complex(-c, 0), theta.Row(k))
+			}
 			next := cmat.Polar(gradient.Plus(gamma, theta))
 			moved := make([]float64, theta.Rows)
 			for k := range moved {

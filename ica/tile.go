@@ -89,3 +89,11 @@ func meanPower(z dsp.Tile, channel int) float64 {
 	second, _, _ := vec.Moments(z.IQ(channel))
 	return second / float64(max(z.Len(), 1))
 }
+
+// resize returns a slice of n arbitrary elements, reusing s if it is long enough.
+func resize[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, n)
+	}
+	return s[:n]
+}
