@@ -50,6 +50,12 @@ func (c comb) tooth(k int) int64 {
 	return c.from + int64(k*c.pitch+offset)
 }
 
+// frames is something to learn from.
+type frames interface {
+	// gather converts the frames that c picks into dst, with zeros for values that are not finite, and returns dst.
+	gather(dst *dsp.Tile, c comb) dsp.Tile
+}
+
 // held is a block, and the count of frames received before it.
 type held struct {
 	*dsp.Block
@@ -89,7 +95,6 @@ func (b *backlog) find(frame int64) int {
 	return sort.Search(len(b.blocks), func(i int) bool { return b.blocks[i].to > frame })
 }
 
-// gather converts the frames that c picks into dst, with zeros for values that are not finite, and returns dst.
 func (b *backlog) gather(dst *dsp.Tile, c comb) dsp.Tile {
 	const staged = 2048 // samples converted at a time, so that they stay in cache
 	dst.Resize(b.layout.Channels, c.teeth*c.width)

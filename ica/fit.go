@@ -1,7 +1,9 @@
 package ica
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/ica/cmat"
@@ -37,8 +39,14 @@ type finding struct {
 	carrier     bool    // the mean of its output is its own
 }
 
-// fitter finds the stations in a sample. It holds only scratch space.
+// fitter finds the stations in a sample.
 type fitter struct {
+	method   Method
+	stations int  // to return; 0 for as many as there are
+	thorough bool // the start may be a saddle, so certify the core's end
+	traced   bool // keep the core to one run, for its trace
+	core     Solution
+
 	z, drift, subset dsp.Tile
 	clock            []float32
 }
@@ -54,8 +62,9 @@ func (f *fitter) fit(s *sample, before cmat.Matrix) (cmat.Matrix, []finding) {
 		}
 	}
 	all := f.weigh(s, theta)
-	isShaped := func(k int) bool { return all[k].shaped(bars[k]) }
-	isGaussian := func(k int) bool { return !isShaped(k) }
+	// A named method's rows stay as it left them.
+	isShaped := func(k int) bool { return f.method.automatic() && all[k].shaped(bars[k]) }
+	isGaussian := func(k int) bool { return f.method.automatic() && !isShaped(k) }
 
 	if rest := indices(theta.Rows, isGaussian); len(rest) > 1 {
 		theta.Put(rest, f.separateGaussians(s, theta.Pick(rest)))
@@ -78,6 +87,14 @@ func (f *fitter) fit(s *sample, before cmat.Matrix) (cmat.Matrix, []finding) {
 	}
 
 	stations := indices(theta.Rows, func(k int) bool { return all[k].station(bars[k]) })
+	if f.stations > 0 { // those found come first, and then the loudest
+		rest := indices(theta.Rows, func(k int) bool { return !slices.Contains(stations, k) })
+		for _, rows := range [][]int{stations, rest} {
+			slices.SortStableFunc(rows, func(i, j int) int { return cmp.Compare(all[i].noise, all[j].noise) })
+		}
+		stations = append(stations, rest...)[:min(f.stations, theta.Rows)]
+		slices.Sort(stations)
+	}
 	findings := make([]finding, len(stations))
 	for i, k := range stations {
 		z := mix(&f.z, theta.Slice(k, k+1), s.x)
@@ -99,10 +116,14 @@ func (f *fitter) separate(s *sample, before cmat.Matrix) cmat.Matrix {
 		copy(theta.Data, start.Data)
 		copy(theta.Data[len(start.Data):], cmat.Complement(start).Data)
 	}
-	if n := s.x.Len(); n > mostToFit/2 {
-		theta = f.climb(s.x.Slice(0, n/4), Kurtosis{}, theta) // most of the way, at a quarter of the cost
+	if n := s.x.Len(); n > mostToFit/2 && !f.traced {
+		theta = f.climb(s.x.Slice(0, n/4), f.method, theta).Theta // most of the way, at a quarter of the cost
 	}
-	theta = f.climb(s.x, Kurtosis{}, theta)
+	f.core = f.climb(s.x, f.method, theta)
+	theta = f.core.Theta
+	if !f.method.automatic() {
+		return theta
+	}
 
 	// Keyed stations that kurtosis has left mixed spend more time near zero than noise does.
 	const perhapsKeyed = 0.3
@@ -115,29 +136,31 @@ func (f *fitter) separate(s *sample, before cmat.Matrix) cmat.Matrix {
 	})
 	if anyKeyed && len(keyed) > 1 {
 		rows := theta.Pick(keyed)
-		theta.Put(keyed, f.climb(mix(&f.subset, rows, s.x), quiet{}, askew(len(keyed))).Mul(rows))
+		theta.Put(keyed, f.climb(mix(&f.subset, rows, s.x), Method{Contrast: quiet{}}, askew(len(keyed))).Theta.Mul(rows))
 	}
 	return theta
 }
 
-// climb runs the fixed point until the rows that are not noise move by less than the samples can resolve.
-func (f *fitter) climb(x dsp.Tile, contrast Contrast, theta cmat.Matrix) cmat.Matrix {
-	const mostSteps, resolved = 40, 0.03
-	n, steps := float64(x.Len()), 0
-	// The shift is about the gradient's own noise, which keeps the rows of noise from stirring the others.
-	for it := range fixedPoint(Sampled{x: x, contrasts: []Contrast{contrast}, z: &f.z}, theta, 4/math.Sqrt(n)) {
-		theta, steps = it.theta, steps+1
-		moved := 0.0
-		for k, term := range it.terms {
-			if n*term*term > significant {
-				moved = max(moved, min(term*term, 1)*it.moved[k])
+// climb runs a method until the rows that are not noise move by less than the samples can resolve.
+func (f *fitter) climb(x dsp.Tile, method Method, theta cmat.Matrix) Solution {
+	n := float64(x.Len())
+	solver := Solver{Method: method, MaxIterations: 40, Tolerance: 0.1 / n, hasty: !f.thorough}
+	if f.method.automatic() {
+		// The shift is about the gradient's own noise, which keeps the rows of noise from stirring the others.
+		solver.leastShift = 4 / math.Sqrt(n)
+		solver.weigh = func(terms []float64, k int) float64 {
+			if n*square(terms[k]) < significant {
+				return 0
 			}
+			return min(square(terms[k]), 1)
 		}
-		if n*moved < resolved || steps == mostSteps {
-			break
+	} else { // its contrast may be of any scale, and its update slow
+		solver.MaxIterations, solver.Tolerance = 200, 0.01/n
+		solver.weigh = func(terms []float64, k int) float64 {
+			return square(terms[k]) / (max(square(slices.Max(terms)), square(slices.Min(terms))) + silence)
 		}
 	}
-	return theta
+	return solver.solveSampled(x, theta, &f.z)
 }
 
 // separateGaussians turns rows in which no contrast has found anything: by how far each stands over the noise, and then

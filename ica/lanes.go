@@ -146,7 +146,7 @@ func (l *lanes) admit(placed []int, now int64) {
 // carry sets the lane to the station with the unit-power weights w and the steering vector h.
 func (a *lane) carry(w, h []complex128, piece stretch) Station {
 	const relaxation = 1 << 15 // frames over which the level returns to the best antenna's
-	best := slices.MaxFunc(h, func(x, y complex128) int { return cmp.Compare(cmat.Power(x), cmat.Power(y)) })
+	best := slices.MaxFunc(h, byPower)
 	level, phase := cmplx.Abs(best), cmplx.Phase(best)
 	if a.on {
 		// The station passes as it did before, and a level that has strayed by up to 3 dB returns slowly.
@@ -188,3 +188,5 @@ func (l *lanes) idle(i int, W, steering cmat.Matrix) []complex128 {
 	}
 	return weights
 }
+
+func byPower(x, y complex128) int { return cmp.Compare(cmat.Power(x), cmat.Power(y)) }

@@ -46,7 +46,8 @@ func NewLearner(o Options) (*Learner, error) {
 		return nil, err
 	}
 	l := &Learner{options: o}
-	l.watch.backlog, l.run.backlog, l.run.offset = &l.backlog, &l.backlog, &l.offset
+	l.watch.backlog, l.run.frames, l.run.offset = &l.backlog, &l.backlog, &l.offset
+	l.run.fitter.method = o.Method
 	l.lanes.antennas = indices(o.Channels, func(int) bool { return true })
 	l.lanes.all = slices.Repeat([]lane{{weights: make([]complex128, o.Channels)}}, o.Lanes)
 	return l, nil
@@ -166,7 +167,7 @@ func (l *Learner) advance(from int64, end cut, open bool) {
 	learned, fitted := true, true
 	switch goesOn := l.open && from == l.run.span.from; {
 	case goesOn && (l.watching || piece.len() < min(2*l.run.fitted, settled)):
-		learned, fitted, lead = l.run.extend(end.at), false, min(lead, stepRamp)
+		learned, fitted, lead = l.run.extend(l.backlog.from, end.at), false, min(lead, stepRamp)
 	case goesOn:
 		l.run.begin(piece) // twice the frames may show a weaker station
 	default:

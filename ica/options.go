@@ -9,9 +9,10 @@ import (
 
 // Options configure a Learner or a Separator. Only Channels is needed.
 type Options struct {
-	Channels  int // antennas, from 1 to dsp.MaxChannels
-	Lanes     int // outputs, at most Channels; 0 for as many as Channels
-	LookAhead int // most frames by which the output lags the input; 0 for DefaultLookAhead
+	Channels  int    // antennas, from 1 to dsp.MaxChannels
+	Lanes     int    // outputs, at most Channels; 0 for as many as Channels
+	LookAhead int    // most frames by which the output lags the input; 0 for DefaultLookAhead
+	Method    Method // the zero value is automatic, and best
 }
 
 // The look-ahead, in frames, that serves a recording best, and the least and the most that it may be.
@@ -32,5 +33,5 @@ func (o Options) complete() (Options, error) {
 	case o.LookAhead < MinLookAhead || o.LookAhead > MaxLookAhead:
 		return o, fmt.Errorf("ica: a look-ahead of %d frames; it is from %d to %d", o.LookAhead, MinLookAhead, MaxLookAhead)
 	}
-	return o, nil
+	return o, o.Method.check()
 }

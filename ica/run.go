@@ -16,8 +16,8 @@ const (
 // run is all that is kept of a stretch over which the channel has stood still. It begins with a full fit, and goes on
 // by single Newton steps, each averaged into the past.
 type run struct {
-	backlog *backlog
-	offset  *offset
+	frames frames
+	offset *offset
 
 	span     stretch // learned from
 	fitted   int     // frames of it that the stations were counted on
@@ -45,7 +45,7 @@ func (r *run) begin(piece stretch) {
 	s.mean = s.V.MulVec(r.mean)
 	s.noise = s.ofNoise(s.noiseBound())
 	mix(&s.x, s.V, r.y)
-	centre(r.backlog.gather(&r.y, piece.snippets(mostSpectra, dsp.Bins)))
+	centre(r.frames.gather(&r.y, piece.snippets(mostSpectra, dsp.Bins)))
 	r.spectrogram.Transform(&s.spectrogram, mix(&s.snippets, s.V, r.y))
 
 	theta, findings := r.fitter.fit(s, r.W)
@@ -68,15 +68,15 @@ func (r *run) needed() float64 {
 	return min(most, runMemory/4)
 }
 
-// extend learns from the frames up to end, if enough have come, and reports whether it did. Once it has the samples
-// that it needs, it takes ever fewer.
-func (r *run) extend(end int64) bool {
+// extend learns from the frames from oldest up to end, if enough have come, and reports whether it did. Once it has the
+// samples that it needs, it takes ever fewer.
+func (r *run) extend(oldest, end int64) bool {
 	one := int(min(1+math.Pow(r.whitener.samples/r.needed(), 12), sparsest))
 	wanted := int(end-r.span.to) / one
 	if wanted < fewestToStep {
 		return false
 	}
-	piece := stretch{max(r.span.to, r.backlog.from), end}
+	piece := stretch{max(r.span.to, oldest), end}
 	r.span.to = end
 	steps := (wanted + mostToFit - 1) / mostToFit
 	r.stepThrough(piece, max(piece.len()*steps/wanted, 1), 0, steps)
@@ -87,26 +87,46 @@ func (r *run) extend(end int64) bool {
 func (r *run) stepThrough(piece stretch, stride, firstPhase, endPhase int) {
 	for phase := firstPhase; phase < endPhase; phase++ {
 		space := r.observe(piece.thin(stride, phase))
-		share := float64(r.y.Len()) / r.whitener.samples
-		shaped := indices(r.W.Rows, func(k int) bool { return r.findings[k].information > gaussianInformation })
-		if len(shaped) == 0 {
-			continue
+		x, share := mix(&r.sample.x, space.V, r.y), float64(r.y.Len())/r.whitener.samples
+		if r.fitter.method.automatic() {
+			r.stepFreely(x, space, share)
+		} else if r.W.Rows > 0 && r.W.Rows <= space.rank() {
+			r.stepByMethod(x, space, share)
 		}
-		theta := space.rows(r.W.Pick(shaped))
-		steps, information := newton(theta, mix(&r.sample.x, space.V, r.y), &r.fitter.z)
-		for i, k := range shaped {
-			known := &r.findings[k].information
-			*known += share * (information[i] - *known)
-			cmat.AddScaled(theta.Row(i), complex(share*information[i] / *known, 0), steps.Row(i))
-		}
-		r.W.Put(shaped, space.weights(theta))
 	}
 	r.offset.update(r.whitener.Covariance())
 }
 
+// stepFreely moves the rows that have a score by their share of one Newton step on the white samples x.
+func (r *run) stepFreely(x dsp.Tile, space white, share float64) {
+	shaped := indices(r.W.Rows, func(k int) bool { return r.findings[k].information > gaussianInformation })
+	theta := space.rows(r.W.Pick(shaped))
+	steps, information := newton(theta, x, &r.fitter.z)
+	for i, k := range shaped {
+		known := &r.findings[k].information
+		*known += share * (information[i] - *known)
+		cmat.AddScaled(theta.Row(i), complex(share*information[i] / *known, 0), steps.Row(i))
+	}
+	r.W.Put(shaped, space.weights(theta))
+}
+
+// stepByMethod moves the rows by their share of the way to where a named method takes them on the white samples x.
+func (r *run) stepByMethod(x dsp.Tile, space white, share float64) {
+	orthogonalize := r.fitter.method.Orthogonalization.Apply
+	theta := orthogonalize(space.rows(r.W))
+	reached := r.fitter.climb(x, r.fitter.method, theta).Theta
+	for k := range theta.Rows {
+		// It may have turned the row's phase. A row that it took elsewhere counts for little.
+		c := cmat.Dot(theta.Row(k), reached.Row(k))
+		cmat.Scale(theta.Row(k), complex(1-share*cmat.Power(c), 0))
+		cmat.AddScaled(theta.Row(k), complex(share, 0)*c, reached.Row(k))
+	}
+	r.W = space.weights(orthogonalize(theta))
+}
+
 // observe gathers frames into r.y, mean-free, and returns the covariance that they bring the run to.
 func (r *run) observe(c comb) white {
-	y := r.backlog.gather(&r.y, c)
+	y := r.frames.gather(&r.y, c)
 	r.offset.note(y)
 	r.mean = centre(y)
 	r.whitener.Observe(y)
@@ -116,6 +136,9 @@ func (r *run) observe(c comb) white {
 // weights returns the stations' weights, for outputs of unit power, and the covariance that they hold under.
 func (r *run) weights() (cmat.Matrix, white) {
 	space := newWhite(r.whitener.Covariance())
+	if !r.fitter.method.automatic() {
+		return r.W, space
+	}
 	information := make([]float64, len(r.findings))
 	for k, f := range r.findings {
 		information[k] = f.information
