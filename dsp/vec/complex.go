@@ -49,8 +49,8 @@ func Cubic(re, im []float32, gain, alpha float32, beta complex64) {
 // The radial basis is F = (1, a, 1/√(a + 0.01), 1/(a + 0.1)), for z of about unit power. The two offsets keep it finite
 // at zero.
 const (
-	rootOffset       = 0.01
-	reciprocalOffset = 0.1
+	RootOffset       = 0.01
+	ReciprocalOffset = 0.1
 )
 
 // RadialSums returns, for the functions z·F, their Gram matrix Σ a·FᵢFⱼ and their slopes Σ ∂(z·Fᵢ)/∂z.
@@ -62,7 +62,7 @@ func RadialSums(re, im []float32) (gram [4][4]float64, slope [4]float64) {
 	}
 	for i := range re {
 		a := float64(re[i])*float64(re[i]) + float64(im[i])*float64(im[i])
-		r, b := 1/math.Sqrt(a+rootOffset), 1/(a+reciprocalOffset)
+		r, b := 1/math.Sqrt(a+RootOffset), 1/(a+ReciprocalOffset)
 		f := [4]float64{1, a, r, b}
 		for j, d := range [4]float64{1, 2 * a, r - a*r*r*r/2, b - a*b*b} {
 			slope[j] += d
@@ -80,29 +80,29 @@ func RadialSums(re, im []float32) (gram [4][4]float64, slope [4]float64) {
 }
 
 // radialSumsFromSIMD fills in RadialSums from eleven sums, named after their factors in F = (1, a, r, b). The others
-// follow from b·(a + reciprocalOffset) = 1, in forms that do not cancel.
+// follow from b·(a + ReciprocalOffset) = 1, in forms that do not cancel.
 func radialSumsFromSIMD(re, im []float32) (gram [4][4]float64, slope [4]float64) {
-	aa, aaa, aar, aab, ar, arr, arb, ab, abb, bb, rootSlope := radialSumsSIMD(re, im, rootOffset, reciprocalOffset)
-	a := aab + reciprocalOffset*ab
+	aa, aaa, aar, aab, ar, arr, arb, ab, abb, bb, rootSlope := radialSumsSIMD(re, im, RootOffset, ReciprocalOffset)
+	a := aab + ReciprocalOffset*ab
 	return [4][4]float64{
 		{a, aa, ar, ab},
 		{aa, aaa, aar, aab},
 		{ar, aar, arr, arb},
 		{ab, aab, arb, abb},
-	}, [4]float64{float64(len(re)), 2 * a, rootSlope, reciprocalOffset * bb}
+	}, [4]float64{float64(len(re)), 2 * a, rootSlope, ReciprocalOffset * bb}
 }
 
 // RadialSkew returns Σ ∂(z·Σ cᵢFᵢ)/∂z*, which is zero for a circular signal.
 func RadialSkew(re, im []float32, c [4]float32) (skew complex128) {
 	im = head(im, len(re))
 	if accelerated {
-		difference, product := radialSkewSIMD(re, im, c[1], c[2], c[3], rootOffset, reciprocalOffset)
+		difference, product := radialSkewSIMD(re, im, c[1], c[2], c[3], RootOffset, ReciprocalOffset)
 		return complex(difference, 2*product)
 	}
 	for i := range re {
 		z := complex(float64(re[i]), float64(im[i]))
 		a := real(z)*real(z) + imag(z)*imag(z)
-		r, b := 1/math.Sqrt(a+rootOffset), 1/(a+reciprocalOffset)
+		r, b := 1/math.Sqrt(a+RootOffset), 1/(a+ReciprocalOffset)
 		skew += z * z * complex(float64(c[1])-float64(c[2])*r*r*r/2-float64(c[3])*b*b, 0)
 	}
 	return skew
@@ -112,13 +112,13 @@ func RadialSkew(re, im []float32, c [4]float32) (skew complex128) {
 func Radial(re, im []float32, c [4]float32, beta complex64) {
 	im = head(im, len(re))
 	if accelerated {
-		radialSIMD(re, im, c[0], c[1], c[2], c[3], real(beta), imag(beta), rootOffset, reciprocalOffset)
+		radialSIMD(re, im, c[0], c[1], c[2], c[3], real(beta), imag(beta), RootOffset, ReciprocalOffset)
 		return
 	}
 	for i, x := range re {
 		y := im[i]
 		a := x*x + y*y
-		g := c[0] + c[1]*a + c[2]/float32(math.Sqrt(float64(a+rootOffset))) + c[3]/(a+reciprocalOffset)
+		g := c[0] + c[1]*a + c[2]/float32(math.Sqrt(float64(a+RootOffset))) + c[3]/(a+ReciprocalOffset)
 		re[i], im[i] = (g-real(beta))*x-imag(beta)*y, (g+real(beta))*y-imag(beta)*x
 	}
 }

@@ -77,7 +77,19 @@ func productSIMD(dst []float32, x []float32, y []float32)
 func addRampSIMD(dst []float32, x []float32, index []float32, first float32, step float32)
 
 //go:noescape
+func sqrtSIMD(dst []float32, src []float32)
+
+//go:noescape
 func expSIMD(dst []float32, src []float32)
+
+//go:noescape
+func logSIMD(dst []float32, src []float32)
+
+//go:noescape
+func atan2SIMD(dst []float32, y []float32, x []float32)
+
+//go:noescape
+func sincosSIMD(sin []float32, cos []float32, src []float32)
 
 //go:noescape
 func powerSIMD(dst []float32, re []float32, im []float32)
@@ -99,3 +111,24 @@ func radialSIMD(re []float32, im []float32, c0 float32, c1 float32, c2 float32, 
 
 //go:noescape
 func rotateSIMD(re []float32, im []float32, uRe []float32, uIm []float32)
+
+//go:noescape
+func squareSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32)
+
+//go:noescape
+func asinhSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32)
+
+//go:noescape
+func acoshSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32)
+
+//go:noescape
+func atanhSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32)
+
+//go:noescape
+func coshSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32)
+
+//go:noescape
+func tanhSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32)
+
+//go:noescape
+func intensitySIMD(level []float32, curvature []float32, valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, knee float32)

@@ -5266,6 +5266,88 @@ skip3:
 	VZEROUPPER
 	RET
 
+// func sqrtSIMD(dst []float32, src []float32)
+// Requires: AVX, AVX2
+TEXT ·sqrtSIMD(SB), NOSPLIT, $0-48
+	XORL         AX, AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         dst_base+0(FP), DX
+	VBROADCASTSS bits00000000<>+0(SB), Y0
+	MOVQ         dst_len+8(FP), BX
+	SUBQ         $+32, BX
+	JLT          done2
+
+loop1:
+	VMOVUPS (CX)(AX*4), Y1
+	VMAXPS  Y1, Y0, Y1
+	VSQRTPS Y1, Y1
+	VMOVUPS Y1, (DX)(AX*4)
+	VMOVUPS 32(CX)(AX*4), Y1
+	VMAXPS  Y1, Y0, Y1
+	VSQRTPS Y1, Y1
+	VMOVUPS Y1, 32(DX)(AX*4)
+	VMOVUPS 64(CX)(AX*4), Y1
+	VMAXPS  Y1, Y0, Y1
+	VSQRTPS Y1, Y1
+	VMOVUPS Y1, 64(DX)(AX*4)
+	VMOVUPS 96(CX)(AX*4), Y1
+	VMAXPS  Y1, Y0, Y1
+	VSQRTPS Y1, Y1
+	VMOVUPS Y1, 96(DX)(AX*4)
+	ADDQ    $+32, AX
+	SUBQ    $+32, BX
+	JGE     loop1
+
+done2:
+	ADDQ $+32, BX
+	SUBQ $+8, BX
+	JLT  done4
+
+loop3:
+	VMOVUPS (CX)(AX*4), Y1
+	VMAXPS  Y1, Y0, Y1
+	VSQRTPS Y1, Y1
+	VMOVUPS Y1, (DX)(AX*4)
+	ADDQ    $+8, AX
+	SUBQ    $+8, BX
+	JGE     loop3
+
+done4:
+	ADDQ         $+8, BX
+	TESTQ        $0x00000007, BX
+	JZ           skip5
+	MOVQ         BX, DI
+	LEAQ         masks<>+32(SB), SI
+	NEGQ         DI
+	VMOVUPS      (SI)(DI*4), Y1
+	VMASKMOVPS   (CX)(AX*4), Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VSQRTPS      Y0, Y0
+	VMOVAPS      Y0, Y0
+	LEAQ         (DX)(AX*4), AX
+	TESTQ        $0x00000004, BX
+	JZ           skip6
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, AX
+
+skip6:
+	TESTQ   $0x00000002, BX
+	JZ      skip7
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, AX
+
+skip7:
+	TESTQ  $0x00000001, BX
+	JZ     skip8
+	VMOVSS X0, (AX)
+
+skip8:
+skip5:
+	VZEROUPPER
+	RET
+
 // func expSIMD(dst []float32, src []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·expSIMD(SB), NOSPLIT, $0-48
@@ -5401,6 +5483,501 @@ GLOBL bits3f318000<>(SB), RODATA|NOPTR, $4
 
 DATA bitsb95e8083<>+0(SB)/4, $0xb95e8083
 GLOBL bitsb95e8083<>(SB), RODATA|NOPTR, $4
+
+// func logSIMD(dst []float32, src []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·logSIMD(SB), NOSPLIT, $0-48
+	XORL         AX, AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         dst_base+0(FP), DX
+	VBROADCASTSS bits40000000<>+0(SB), Y0
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Y1
+	VBROADCASTSS bits3ecccccd<>+0(SB), Y2
+	VBROADCASTSS bits3e924925<>+0(SB), Y3
+	VBROADCASTSS bits3e638e39<>+0(SB), Y4
+	VBROADCASTSS bits00800000<>+0(SB), Y5
+	VBROADCASTSS bits7f7fffff<>+0(SB), Y6
+	VBROADCASTSS bits3f3504f3<>+0(SB), Y7
+	MOVQ         dst_len+8(FP), BX
+	SUBQ         $+8, BX
+	JLT          done2
+
+loop1:
+	VMOVUPS      (CX)(AX*4), Y8
+	VMAXPS       Y8, Y5, Y8
+	VMINPS       Y8, Y6, Y8
+	VPSUBD       Y7, Y8, Y9
+	VPSRAD       $0x17, Y9, Y9
+	VPSLLD       $0x17, Y9, Y10
+	VPSUBD       Y10, Y8, Y8
+	VBROADCASTSS bits3f800000<>+0(SB), Y10
+	VSUBPS       Y10, Y8, Y10
+	VBROADCASTSS bits3f800000<>+0(SB), Y11
+	VADDPS       Y11, Y8, Y8
+	VDIVPS       Y8, Y10, Y8
+	VMULPS       Y8, Y8, Y10
+	VMOVAPS      Y3, Y11
+	VFMADD231PS  Y10, Y4, Y11
+	VFMADD213PS  Y2, Y10, Y11
+	VFMADD213PS  Y1, Y10, Y11
+	VFMADD213PS  Y0, Y10, Y11
+	VMULPS       Y8, Y11, Y8
+	VCVTDQ2PS    Y9, Y9
+	VBROADCASTSS bits3f317218<>+0(SB), Y10
+	VFMADD231PS  Y10, Y9, Y8
+	VMOVUPS      Y8, (DX)(AX*4)
+	ADDQ         $+8, AX
+	SUBQ         $+8, BX
+	JGE          loop1
+
+done2:
+	ADDQ         $+8, BX
+	TESTQ        $0x00000007, BX
+	JZ           skip3
+	MOVQ         BX, DI
+	LEAQ         masks<>+32(SB), SI
+	NEGQ         DI
+	VMOVUPS      (SI)(DI*4), Y8
+	VMASKMOVPS   (CX)(AX*4), Y8, Y8
+	VMAXPS       Y8, Y5, Y5
+	VMINPS       Y5, Y6, Y5
+	VPSUBD       Y7, Y5, Y6
+	VPSRAD       $0x17, Y6, Y6
+	VPSLLD       $0x17, Y6, Y7
+	VPSUBD       Y7, Y5, Y5
+	VBROADCASTSS bits3f800000<>+0(SB), Y7
+	VSUBPS       Y7, Y5, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VADDPS       Y8, Y5, Y5
+	VDIVPS       Y5, Y7, Y5
+	VMULPS       Y5, Y5, Y7
+	VMOVAPS      Y3, Y3
+	VFMADD231PS  Y7, Y4, Y3
+	VFMADD213PS  Y2, Y7, Y3
+	VFMADD213PS  Y1, Y7, Y3
+	VFMADD213PS  Y0, Y7, Y3
+	VMULPS       Y5, Y3, Y0
+	VCVTDQ2PS    Y6, Y1
+	VBROADCASTSS bits3f317218<>+0(SB), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	VMOVAPS      Y0, Y0
+	LEAQ         (DX)(AX*4), AX
+	TESTQ        $0x00000004, BX
+	JZ           skip4
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, AX
+
+skip4:
+	TESTQ   $0x00000002, BX
+	JZ      skip5
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, AX
+
+skip5:
+	TESTQ  $0x00000001, BX
+	JZ     skip6
+	VMOVSS X0, (AX)
+
+skip6:
+skip3:
+	VZEROUPPER
+	RET
+
+DATA bits40000000<>+0(SB)/4, $0x40000000
+GLOBL bits40000000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3f2aaaab<>+0(SB)/4, $0x3f2aaaab
+GLOBL bits3f2aaaab<>(SB), RODATA|NOPTR, $4
+
+DATA bits3ecccccd<>+0(SB)/4, $0x3ecccccd
+GLOBL bits3ecccccd<>(SB), RODATA|NOPTR, $4
+
+DATA bits3e924925<>+0(SB)/4, $0x3e924925
+GLOBL bits3e924925<>(SB), RODATA|NOPTR, $4
+
+DATA bits3e638e39<>+0(SB)/4, $0x3e638e39
+GLOBL bits3e638e39<>(SB), RODATA|NOPTR, $4
+
+DATA bits00800000<>+0(SB)/4, $0x00800000
+GLOBL bits00800000<>(SB), RODATA|NOPTR, $4
+
+DATA bits7f7fffff<>+0(SB)/4, $0x7f7fffff
+GLOBL bits7f7fffff<>(SB), RODATA|NOPTR, $4
+
+DATA bits3f3504f3<>+0(SB)/4, $0x3f3504f3
+GLOBL bits3f3504f3<>(SB), RODATA|NOPTR, $4
+
+DATA bits3f317218<>+0(SB)/4, $0x3f317218
+GLOBL bits3f317218<>(SB), RODATA|NOPTR, $4
+
+// func atan2SIMD(dst []float32, y []float32, x []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·atan2SIMD(SB), NOSPLIT, $0-72
+	XORL         AX, AX
+	MOVQ         x_base+48(FP), CX
+	MOVQ         y_base+24(FP), DX
+	MOVQ         dst_base+0(FP), BX
+	VBROADCASTSS bits40490fdb<>+0(SB), Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VBROADCASTSS bits3fc90fdb<>+0(SB), Y2
+	VBROADCASTSS bits3ec90fdb<>+0(SB), Y3
+	VBROADCASTSS bits3f800000<>+0(SB), Y4
+	VBROADCASTSS bitsbeaaaaab<>+0(SB), Y5
+	VBROADCASTSS bits3e4ccccd<>+0(SB), Y6
+	VBROADCASTSS bitsbe124925<>+0(SB), Y7
+	MOVQ         dst_len+8(FP), SI
+	SUBQ         $+8, SI
+	JLT          done2
+
+loop1:
+	VMOVUPS      (CX)(AX*4), Y8
+	VPSRAD       $0x1f, Y8, Y9
+	VANDPS       Y1, Y8, Y8
+	VMOVUPS      (DX)(AX*4), Y10
+	VANDPS       Y1, Y10, Y11
+	VCMPPS       $0x01, Y11, Y8, Y12
+	VMINPS       Y8, Y11, Y13
+	VMAXPS       Y8, Y11, Y8
+	VBROADCASTSS bits00800000<>+0(SB), Y11
+	VMAXPS       Y8, Y11, Y8
+	VDIVPS       Y8, Y13, Y8
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y11
+	VSUBPS       Y11, Y8, Y11
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y13
+	VFMADD213PS  Y4, Y13, Y8
+	VDIVPS       Y8, Y11, Y8
+	VMULPS       Y8, Y8, Y11
+	VBROADCASTSS bits3d9d89d9<>+0(SB), Y13
+	VBROADCASTSS bitsbd888889<>+0(SB), Y14
+	VFMADD231PS  Y11, Y14, Y13
+	VBROADCASTSS bitsbdba2e8c<>+0(SB), Y14
+	VFMADD231PS  Y11, Y13, Y14
+	VBROADCASTSS bits3de38e39<>+0(SB), Y13
+	VFMADD231PS  Y11, Y14, Y13
+	VFMADD213PS  Y7, Y11, Y13
+	VFMADD213PS  Y6, Y11, Y13
+	VFMADD213PS  Y5, Y11, Y13
+	VFMADD213PS  Y4, Y11, Y13
+	VFMADD213PS  Y3, Y8, Y13
+	VBROADCASTSS bits00000000<>+0(SB), Y8
+	VMAXPS       Y13, Y8, Y8
+	VSUBPS       Y8, Y2, Y11
+	VBLENDVPS    Y12, Y11, Y8, Y8
+	VSUBPS       Y8, Y0, Y11
+	VBLENDVPS    Y9, Y11, Y8, Y8
+	VBROADCASTSS bits80000000<>+0(SB), Y9
+	VANDPS       Y9, Y10, Y9
+	VXORPS       Y9, Y8, Y8
+	VMOVUPS      Y8, (BX)(AX*4)
+	ADDQ         $+8, AX
+	SUBQ         $+8, SI
+	JGE          loop1
+
+done2:
+	ADDQ         $+8, SI
+	TESTQ        $0x00000007, SI
+	JZ           skip3
+	MOVQ         SI, R8
+	LEAQ         masks<>+32(SB), DI
+	NEGQ         R8
+	VMOVUPS      (DI)(R8*4), Y8
+	VMASKMOVPS   (CX)(AX*4), Y8, Y8
+	VPSRAD       $0x1f, Y8, Y9
+	VANDPS       Y1, Y8, Y8
+	VMOVUPS      (DI)(R8*4), Y10
+	VMASKMOVPS   (DX)(AX*4), Y10, Y10
+	VANDPS       Y1, Y10, Y1
+	VCMPPS       $0x01, Y1, Y8, Y11
+	VMINPS       Y8, Y1, Y12
+	VMAXPS       Y8, Y1, Y1
+	VBROADCASTSS bits00800000<>+0(SB), Y8
+	VMAXPS       Y1, Y8, Y1
+	VDIVPS       Y1, Y12, Y1
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y8
+	VSUBPS       Y8, Y1, Y8
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y12
+	VFMADD213PS  Y4, Y12, Y1
+	VDIVPS       Y1, Y8, Y1
+	VMULPS       Y1, Y1, Y8
+	VBROADCASTSS bits3d9d89d9<>+0(SB), Y12
+	VBROADCASTSS bitsbd888889<>+0(SB), Y13
+	VFMADD231PS  Y8, Y13, Y12
+	VBROADCASTSS bitsbdba2e8c<>+0(SB), Y13
+	VFMADD231PS  Y8, Y12, Y13
+	VBROADCASTSS bits3de38e39<>+0(SB), Y12
+	VFMADD231PS  Y8, Y13, Y12
+	VFMADD213PS  Y7, Y8, Y12
+	VFMADD213PS  Y6, Y8, Y12
+	VFMADD213PS  Y5, Y8, Y12
+	VFMADD213PS  Y4, Y8, Y12
+	VFMADD213PS  Y3, Y1, Y12
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMAXPS       Y12, Y1, Y1
+	VSUBPS       Y1, Y2, Y2
+	VBLENDVPS    Y11, Y2, Y1, Y1
+	VSUBPS       Y1, Y0, Y0
+	VBLENDVPS    Y9, Y0, Y1, Y0
+	VBROADCASTSS bits80000000<>+0(SB), Y1
+	VANDPS       Y1, Y10, Y1
+	VXORPS       Y1, Y0, Y0
+	VMOVAPS      Y0, Y0
+	LEAQ         (BX)(AX*4), AX
+	TESTQ        $0x00000004, SI
+	JZ           skip4
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, AX
+
+skip4:
+	TESTQ   $0x00000002, SI
+	JZ      skip5
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, AX
+
+skip5:
+	TESTQ  $0x00000001, SI
+	JZ     skip6
+	VMOVSS X0, (AX)
+
+skip6:
+skip3:
+	VZEROUPPER
+	RET
+
+DATA bits40490fdb<>+0(SB)/4, $0x40490fdb
+GLOBL bits40490fdb<>(SB), RODATA|NOPTR, $4
+
+DATA bits3fc90fdb<>+0(SB)/4, $0x3fc90fdb
+GLOBL bits3fc90fdb<>(SB), RODATA|NOPTR, $4
+
+DATA bits3ec90fdb<>+0(SB)/4, $0x3ec90fdb
+GLOBL bits3ec90fdb<>(SB), RODATA|NOPTR, $4
+
+DATA bitsbeaaaaab<>+0(SB)/4, $0xbeaaaaab
+GLOBL bitsbeaaaaab<>(SB), RODATA|NOPTR, $4
+
+DATA bits3e4ccccd<>+0(SB)/4, $0x3e4ccccd
+GLOBL bits3e4ccccd<>(SB), RODATA|NOPTR, $4
+
+DATA bitsbe124925<>+0(SB)/4, $0xbe124925
+GLOBL bitsbe124925<>(SB), RODATA|NOPTR, $4
+
+DATA bits3ed413cd<>+0(SB)/4, $0x3ed413cd
+GLOBL bits3ed413cd<>(SB), RODATA|NOPTR, $4
+
+DATA bits3d9d89d9<>+0(SB)/4, $0x3d9d89d9
+GLOBL bits3d9d89d9<>(SB), RODATA|NOPTR, $4
+
+DATA bitsbd888889<>+0(SB)/4, $0xbd888889
+GLOBL bitsbd888889<>(SB), RODATA|NOPTR, $4
+
+DATA bitsbdba2e8c<>+0(SB)/4, $0xbdba2e8c
+GLOBL bitsbdba2e8c<>(SB), RODATA|NOPTR, $4
+
+DATA bits3de38e39<>+0(SB)/4, $0x3de38e39
+GLOBL bits3de38e39<>(SB), RODATA|NOPTR, $4
+
+DATA bits80000000<>+0(SB)/4, $0x80000000
+GLOBL bits80000000<>(SB), RODATA|NOPTR, $4
+
+// func sincosSIMD(sin []float32, cos []float32, src []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·sincosSIMD(SB), NOSPLIT, $0-72
+	XORL         AX, AX
+	MOVQ         src_base+48(FP), CX
+	MOVQ         sin_base+0(FP), DX
+	MOVQ         cos_base+24(FP), BX
+	VBROADCASTSS bitsc9742400<>+0(SB), Y0
+	VBROADCASTSS bits49742400<>+0(SB), Y1
+	VBROADCASTSS bits3f22f983<>+0(SB), Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VBROADCASTSS bitsbf000000<>+0(SB), Y4
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y5
+	VBROADCASTSS bitsbab60b61<>+0(SB), Y6
+	VBROADCASTSS bits37d00d01<>+0(SB), Y7
+	MOVQ         sin_len+8(FP), SI
+	SUBQ         $+8, SI
+	JLT          done2
+
+loop1:
+	VMOVUPS      (CX)(AX*4), Y8
+	VMAXPS       Y8, Y0, Y8
+	VMINPS       Y8, Y1, Y8
+	VMULPS       Y2, Y8, Y9
+	VCVTPS2DQ    Y9, Y9
+	VPSLLD       $0x1f, Y9, Y10
+	VPSRAD       $0x1f, Y10, Y10
+	VCVTDQ2PS    Y9, Y11
+	VBROADCASTSS bits3fc90fdb<>+0(SB), Y12
+	VFNMADD231PS Y12, Y11, Y8
+	VBROADCASTSS bitsb33bbd2e<>+0(SB), Y12
+	VFNMADD231PS Y12, Y11, Y8
+	VMULPS       Y8, Y8, Y11
+	VBROADCASTSS bitsb493f27e<>+0(SB), Y12
+	VFMADD213PS  Y7, Y11, Y12
+	VFMADD213PS  Y6, Y11, Y12
+	VFMADD213PS  Y5, Y11, Y12
+	VFMADD213PS  Y4, Y11, Y12
+	VFMADD213PS  Y3, Y11, Y12
+	VBROADCASTSS bitsb9500d01<>+0(SB), Y13
+	VBROADCASTSS bits3638ef1d<>+0(SB), Y14
+	VFMADD231PS  Y11, Y14, Y13
+	VBROADCASTSS bits3c088889<>+0(SB), Y14
+	VFMADD231PS  Y11, Y13, Y14
+	VBROADCASTSS bitsbe2aaaab<>+0(SB), Y13
+	VFMADD231PS  Y11, Y14, Y13
+	VFMADD213PS  Y3, Y11, Y13
+	VMULPS       Y8, Y13, Y8
+	VBLENDVPS    Y10, Y12, Y8, Y11
+	VPSLLD       $0x1e, Y9, Y13
+	VBROADCASTSS bits80000000<>+0(SB), Y14
+	VANDPS       Y14, Y13, Y13
+	VXORPS       Y13, Y11, Y11
+	VBLENDVPS    Y10, Y8, Y12, Y8
+	VBROADCASTSS bits00000001<>+0(SB), Y10
+	VPADDD       Y10, Y9, Y9
+	VPSLLD       $0x1e, Y9, Y9
+	VBROADCASTSS bits80000000<>+0(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VXORPS       Y9, Y8, Y8
+	VMOVUPS      Y11, (DX)(AX*4)
+	VMOVUPS      Y8, (BX)(AX*4)
+	ADDQ         $+8, AX
+	SUBQ         $+8, SI
+	JGE          loop1
+
+done2:
+	ADDQ         $+8, SI
+	TESTQ        $0x00000007, SI
+	JZ           skip3
+	MOVQ         SI, R8
+	LEAQ         masks<>+32(SB), DI
+	NEGQ         R8
+	VMOVUPS      (DI)(R8*4), Y8
+	VMASKMOVPS   (CX)(AX*4), Y8, Y8
+	VMAXPS       Y8, Y0, Y0
+	VMINPS       Y0, Y1, Y0
+	VMULPS       Y2, Y0, Y1
+	VCVTPS2DQ    Y1, Y1
+	VPSLLD       $0x1f, Y1, Y2
+	VPSRAD       $0x1f, Y2, Y2
+	VCVTDQ2PS    Y1, Y8
+	VBROADCASTSS bits3fc90fdb<>+0(SB), Y9
+	VFNMADD231PS Y9, Y8, Y0
+	VBROADCASTSS bitsb33bbd2e<>+0(SB), Y9
+	VFNMADD231PS Y9, Y8, Y0
+	VMULPS       Y0, Y0, Y8
+	VBROADCASTSS bitsb493f27e<>+0(SB), Y9
+	VFMADD213PS  Y7, Y8, Y9
+	VFMADD213PS  Y6, Y8, Y9
+	VFMADD213PS  Y5, Y8, Y9
+	VFMADD213PS  Y4, Y8, Y9
+	VFMADD213PS  Y3, Y8, Y9
+	VBROADCASTSS bitsb9500d01<>+0(SB), Y4
+	VBROADCASTSS bits3638ef1d<>+0(SB), Y5
+	VFMADD231PS  Y8, Y5, Y4
+	VBROADCASTSS bits3c088889<>+0(SB), Y5
+	VFMADD231PS  Y8, Y4, Y5
+	VBROADCASTSS bitsbe2aaaab<>+0(SB), Y4
+	VFMADD231PS  Y8, Y5, Y4
+	VFMADD213PS  Y3, Y8, Y4
+	VMULPS       Y0, Y4, Y0
+	VBLENDVPS    Y2, Y9, Y0, Y3
+	VPSLLD       $0x1e, Y1, Y4
+	VBROADCASTSS bits80000000<>+0(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VXORPS       Y4, Y3, Y3
+	VBLENDVPS    Y2, Y0, Y9, Y0
+	VBROADCASTSS bits00000001<>+0(SB), Y2
+	VPADDD       Y2, Y1, Y1
+	VPSLLD       $0x1e, Y1, Y1
+	VBROADCASTSS bits80000000<>+0(SB), Y2
+	VANDPS       Y2, Y1, Y1
+	VXORPS       Y1, Y0, Y0
+	VMOVAPS      Y3, Y1
+	LEAQ         (DX)(AX*4), CX
+	TESTQ        $0x00000004, SI
+	JZ           skip4
+	VMOVUPS      X1, (CX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $+16, CX
+
+skip4:
+	TESTQ   $0x00000002, SI
+	JZ      skip5
+	VMOVSD  X1, (CX)
+	VPSRLDQ $0x08, Y1, Y1
+	ADDQ    $+8, CX
+
+skip5:
+	TESTQ  $0x00000001, SI
+	JZ     skip6
+	VMOVSS X1, (CX)
+
+skip6:
+	VMOVAPS      Y0, Y0
+	LEAQ         (BX)(AX*4), AX
+	TESTQ        $0x00000004, SI
+	JZ           skip7
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, AX
+
+skip7:
+	TESTQ   $0x00000002, SI
+	JZ      skip8
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, AX
+
+skip8:
+	TESTQ  $0x00000001, SI
+	JZ     skip9
+	VMOVSS X0, (AX)
+
+skip9:
+skip3:
+	VZEROUPPER
+	RET
+
+DATA bitsc9742400<>+0(SB)/4, $0xc9742400
+GLOBL bitsc9742400<>(SB), RODATA|NOPTR, $4
+
+DATA bits49742400<>+0(SB)/4, $0x49742400
+GLOBL bits49742400<>(SB), RODATA|NOPTR, $4
+
+DATA bits3f22f983<>+0(SB)/4, $0x3f22f983
+GLOBL bits3f22f983<>(SB), RODATA|NOPTR, $4
+
+DATA bitsbf000000<>+0(SB)/4, $0xbf000000
+GLOBL bitsbf000000<>(SB), RODATA|NOPTR, $4
+
+DATA bitsbab60b61<>+0(SB)/4, $0xbab60b61
+GLOBL bitsbab60b61<>(SB), RODATA|NOPTR, $4
+
+DATA bits37d00d01<>+0(SB)/4, $0x37d00d01
+GLOBL bits37d00d01<>(SB), RODATA|NOPTR, $4
+
+DATA bitsb33bbd2e<>+0(SB)/4, $0xb33bbd2e
+GLOBL bitsb33bbd2e<>(SB), RODATA|NOPTR, $4
+
+DATA bitsb493f27e<>+0(SB)/4, $0xb493f27e
+GLOBL bitsb493f27e<>(SB), RODATA|NOPTR, $4
+
+DATA bitsb9500d01<>+0(SB)/4, $0xb9500d01
+GLOBL bitsb9500d01<>(SB), RODATA|NOPTR, $4
+
+DATA bits3638ef1d<>+0(SB)/4, $0x3638ef1d
+GLOBL bits3638ef1d<>(SB), RODATA|NOPTR, $4
+
+DATA bitsbe2aaaab<>+0(SB)/4, $0xbe2aaaab
+GLOBL bitsbe2aaaab<>(SB), RODATA|NOPTR, $4
+
+DATA bits00000001<>+0(SB)/4, $0x00000001
+GLOBL bits00000001<>(SB), RODATA|NOPTR, $4
 
 // func powerSIMD(dst []float32, re []float32, im []float32)
 // Requires: AVX, AVX2, FMA3
@@ -6291,6 +6868,2157 @@ skip8:
 	VMOVSS X0, (AX)
 
 skip9:
+skip3:
+	VZEROUPPER
+	RET
+
+// func squareSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·squareSIMD(SB), NOSPLIT, $0-144
+	XORL         AX, AX
+	MOVQ         re_base+96(FP), CX
+	MOVQ         im_base+120(FP), DX
+	MOVQ         slopeRe_base+48(FP), BX
+	MOVQ         slopeIm_base+72(FP), SI
+	MOVQ         valueRe_base+0(FP), DI
+	MOVQ         valueIm_base+24(FP), R8
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y0
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y1
+	VBROADCASTSS bits40000000<>+0(SB), Y2
+	MOVQ         valueRe_len+8(FP), R9
+	SUBQ         $+8, R9
+	JLT          done2
+
+loop1:
+	VMOVUPS      (CX)(AX*4), Y3
+	VMAXPS       Y3, Y0, Y3
+	VMINPS       Y3, Y1, Y3
+	VMULPS       Y2, Y3, Y4
+	VMOVUPS      (DX)(AX*4), Y5
+	VMAXPS       Y5, Y0, Y5
+	VMINPS       Y5, Y1, Y5
+	VMULPS       Y2, Y5, Y6
+	VMULPS       Y3, Y3, Y7
+	VFNMADD231PS Y5, Y5, Y7
+	VADDPS       Y3, Y3, Y3
+	VMULPS       Y5, Y3, Y3
+	VMOVUPS      Y4, (BX)(AX*4)
+	VMOVUPS      Y6, (SI)(AX*4)
+	VMOVUPS      Y7, (DI)(AX*4)
+	VMOVUPS      Y3, (R8)(AX*4)
+	ADDQ         $+8, AX
+	SUBQ         $+8, R9
+	JGE          loop1
+
+done2:
+	ADDQ         $+8, R9
+	TESTQ        $0x00000007, R9
+	JZ           skip3
+	MOVQ         R9, R11
+	LEAQ         masks<>+32(SB), R10
+	NEGQ         R11
+	VMOVUPS      (R10)(R11*4), Y3
+	VMASKMOVPS   (CX)(AX*4), Y3, Y3
+	VMAXPS       Y3, Y0, Y3
+	VMINPS       Y3, Y1, Y3
+	VMULPS       Y2, Y3, Y4
+	VMOVUPS      (R10)(R11*4), Y5
+	VMASKMOVPS   (DX)(AX*4), Y5, Y5
+	VMAXPS       Y5, Y0, Y0
+	VMINPS       Y0, Y1, Y0
+	VMULPS       Y2, Y0, Y1
+	VMULPS       Y3, Y3, Y2
+	VFNMADD231PS Y0, Y0, Y2
+	VADDPS       Y3, Y3, Y3
+	VMULPS       Y0, Y3, Y0
+	VMOVAPS      Y4, Y3
+	LEAQ         (BX)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip4
+	VMOVUPS      X3, (CX)
+	VEXTRACTF128 $0x01, Y3, X3
+	ADDQ         $+16, CX
+
+skip4:
+	TESTQ   $0x00000002, R9
+	JZ      skip5
+	VMOVSD  X3, (CX)
+	VPSRLDQ $0x08, Y3, Y3
+	ADDQ    $+8, CX
+
+skip5:
+	TESTQ  $0x00000001, R9
+	JZ     skip6
+	VMOVSS X3, (CX)
+
+skip6:
+	VMOVAPS      Y1, Y1
+	LEAQ         (SI)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip7
+	VMOVUPS      X1, (CX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $+16, CX
+
+skip7:
+	TESTQ   $0x00000002, R9
+	JZ      skip8
+	VMOVSD  X1, (CX)
+	VPSRLDQ $0x08, Y1, Y1
+	ADDQ    $+8, CX
+
+skip8:
+	TESTQ  $0x00000001, R9
+	JZ     skip9
+	VMOVSS X1, (CX)
+
+skip9:
+	VMOVAPS      Y2, Y1
+	LEAQ         (DI)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip10
+	VMOVUPS      X1, (CX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $+16, CX
+
+skip10:
+	TESTQ   $0x00000002, R9
+	JZ      skip11
+	VMOVSD  X1, (CX)
+	VPSRLDQ $0x08, Y1, Y1
+	ADDQ    $+8, CX
+
+skip11:
+	TESTQ  $0x00000001, R9
+	JZ     skip12
+	VMOVSS X1, (CX)
+
+skip12:
+	VMOVAPS      Y0, Y0
+	LEAQ         (R8)(AX*4), AX
+	TESTQ        $0x00000004, R9
+	JZ           skip13
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, AX
+
+skip13:
+	TESTQ   $0x00000002, R9
+	JZ      skip14
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, AX
+
+skip14:
+	TESTQ  $0x00000001, R9
+	JZ     skip15
+	VMOVSS X0, (AX)
+
+skip15:
+skip3:
+	VZEROUPPER
+	RET
+
+DATA bitsce6e6b28<>+0(SB)/4, $0xce6e6b28
+GLOBL bitsce6e6b28<>(SB), RODATA|NOPTR, $4
+
+DATA bits4e6e6b28<>+0(SB)/4, $0x4e6e6b28
+GLOBL bits4e6e6b28<>(SB), RODATA|NOPTR, $4
+
+// func asinhSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·asinhSIMD(SB), NOSPLIT, $0-144
+	XORL AX, AX
+	MOVQ im_base+120(FP), CX
+	MOVQ re_base+96(FP), DX
+	MOVQ slopeRe_base+48(FP), BX
+	MOVQ slopeIm_base+72(FP), SI
+	MOVQ valueRe_base+0(FP), DI
+	MOVQ valueIm_base+24(FP), R8
+	MOVQ valueRe_len+8(FP), R9
+	SUBQ $+8, R9
+	JLT  done2
+
+loop1:
+	VMOVUPS      (CX)(AX*4), Y0
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VFNMADD231PS Y1, Y1, Y2
+	VMOVUPS      (DX)(AX*4), Y3
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y4
+	VANDPS       Y4, Y3, Y4
+	VFMADD231PS  Y4, Y4, Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VCMPPS       $0x01, Y5, Y2, Y5
+	VMULPS       Y1, Y4, Y6
+	VMULPS       Y2, Y2, Y7
+	VADDPS       Y4, Y4, Y8
+	VMULPS       Y1, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	VSQRTPS      Y7, Y7
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y8, Y2, Y2
+	VADDPS       Y2, Y7, Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y8
+	VMULPS       Y8, Y2, Y2
+	VSQRTPS      Y2, Y2
+	VBROADCASTSS bits219392ef<>+0(SB), Y8
+	VMAXPS       Y2, Y8, Y8
+	VDIVPS       Y8, Y6, Y6
+	VBLENDVPS    Y5, Y6, Y2, Y8
+	VBROADCASTSS bits3b800000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y9
+	VDIVPS       Y7, Y9, Y7
+	VMULPS       Y7, Y8, Y9
+	VBLENDVPS    Y5, Y2, Y6, Y2
+	VBROADCASTSS bits80000000<>+0(SB), Y5
+	VXORPS       Y5, Y2, Y5
+	VMULPS       Y7, Y5, Y5
+	VXORPS       Y0, Y3, Y6
+	VBROADCASTSS bits80000000<>+0(SB), Y7
+	VANDPS       Y7, Y6, Y6
+	VXORPS       Y6, Y5, Y5
+	VADDPS       Y8, Y4, Y4
+	VMULPS       Y4, Y4, Y6
+	VADDPS       Y2, Y1, Y1
+	VFMADD231PS  Y1, Y1, Y6
+	VBROADCASTSS bits3f3504f3<>+0(SB), Y2
+	VPSUBD       Y2, Y6, Y2
+	VPSRAD       $0x17, Y2, Y2
+	VPSLLD       $0x17, Y2, Y7
+	VPSUBD       Y7, Y6, Y6
+	VBROADCASTSS bits3f800000<>+0(SB), Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VADDPS       Y8, Y6, Y6
+	VDIVPS       Y6, Y7, Y6
+	VMULPS       Y6, Y6, Y7
+	VBROADCASTSS bits3e924925<>+0(SB), Y8
+	VBROADCASTSS bits3e638e39<>+0(SB), Y10
+	VFMADD231PS  Y7, Y10, Y8
+	VBROADCASTSS bits3ecccccd<>+0(SB), Y10
+	VFMADD231PS  Y7, Y8, Y10
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Y8
+	VFMADD231PS  Y7, Y10, Y8
+	VBROADCASTSS bits40000000<>+0(SB), Y10
+	VFMADD231PS  Y7, Y8, Y10
+	VMULPS       Y6, Y10, Y6
+	VCVTDQ2PS    Y2, Y2
+	VBROADCASTSS bits3f317218<>+0(SB), Y7
+	VFMADD231PS  Y7, Y2, Y6
+	VBROADCASTSS bits3f000000<>+0(SB), Y2
+	VMULPS       Y2, Y6, Y2
+	VBROADCASTSS bits80000000<>+0(SB), Y6
+	VANDPS       Y6, Y3, Y3
+	VXORPS       Y3, Y2, Y2
+	VPSRAD       $0x1f, Y4, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y6, Y4, Y4
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y6, Y1, Y6
+	VCMPPS       $0x01, Y6, Y4, Y7
+	VMINPS       Y4, Y6, Y8
+	VMAXPS       Y4, Y6, Y4
+	VBROADCASTSS bits00800000<>+0(SB), Y6
+	VMAXPS       Y4, Y6, Y4
+	VDIVPS       Y4, Y8, Y4
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y6
+	VSUBPS       Y6, Y4, Y6
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y10
+	VFMADD231PS  Y10, Y4, Y8
+	VDIVPS       Y8, Y6, Y4
+	VMULPS       Y4, Y4, Y6
+	VBROADCASTSS bits3d9d89d9<>+0(SB), Y8
+	VBROADCASTSS bitsbd888889<>+0(SB), Y10
+	VFMADD231PS  Y6, Y10, Y8
+	VBROADCASTSS bitsbdba2e8c<>+0(SB), Y10
+	VFMADD231PS  Y6, Y8, Y10
+	VBROADCASTSS bits3de38e39<>+0(SB), Y8
+	VFMADD231PS  Y6, Y10, Y8
+	VBROADCASTSS bitsbe124925<>+0(SB), Y10
+	VFMADD231PS  Y6, Y8, Y10
+	VBROADCASTSS bits3e4ccccd<>+0(SB), Y8
+	VFMADD231PS  Y6, Y10, Y8
+	VBROADCASTSS bitsbeaaaaab<>+0(SB), Y10
+	VFMADD231PS  Y6, Y8, Y10
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VFMADD231PS  Y6, Y10, Y8
+	VBROADCASTSS bits3ec90fdb<>+0(SB), Y6
+	VFMADD231PS  Y4, Y8, Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VMAXPS       Y6, Y4, Y4
+	VBROADCASTSS bits3fc90fdb<>+0(SB), Y6
+	VSUBPS       Y4, Y6, Y6
+	VBLENDVPS    Y7, Y6, Y4, Y4
+	VBROADCASTSS bits40490fdb<>+0(SB), Y6
+	VSUBPS       Y4, Y6, Y6
+	VBLENDVPS    Y3, Y6, Y4, Y3
+	VBROADCASTSS bits80000000<>+0(SB), Y4
+	VANDPS       Y4, Y1, Y1
+	VXORPS       Y1, Y3, Y1
+	VBROADCASTSS bits80000000<>+0(SB), Y3
+	VANDPS       Y3, Y0, Y0
+	VXORPS       Y0, Y1, Y0
+	VMOVUPS      Y9, (BX)(AX*4)
+	VMOVUPS      Y5, (SI)(AX*4)
+	VMOVUPS      Y2, (DI)(AX*4)
+	VMOVUPS      Y0, (R8)(AX*4)
+	ADDQ         $+8, AX
+	SUBQ         $+8, R9
+	JGE          loop1
+
+done2:
+	ADDQ         $+8, R9
+	TESTQ        $0x00000007, R9
+	JZ           skip3
+	MOVQ         R9, R11
+	LEAQ         masks<>+32(SB), R10
+	NEGQ         R11
+	VMOVUPS      (R10)(R11*4), Y0
+	VMASKMOVPS   (CX)(AX*4), Y0, Y0
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VFNMADD231PS Y1, Y1, Y2
+	VMOVUPS      (R10)(R11*4), Y3
+	VMASKMOVPS   (DX)(AX*4), Y3, Y3
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y4
+	VANDPS       Y4, Y3, Y4
+	VFMADD231PS  Y4, Y4, Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VCMPPS       $0x01, Y5, Y2, Y5
+	VMULPS       Y1, Y4, Y6
+	VMULPS       Y2, Y2, Y7
+	VADDPS       Y4, Y4, Y8
+	VMULPS       Y1, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	VSQRTPS      Y7, Y7
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y8, Y2, Y2
+	VADDPS       Y2, Y7, Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y8
+	VMULPS       Y8, Y2, Y2
+	VSQRTPS      Y2, Y2
+	VBROADCASTSS bits219392ef<>+0(SB), Y8
+	VMAXPS       Y2, Y8, Y8
+	VDIVPS       Y8, Y6, Y6
+	VBLENDVPS    Y5, Y6, Y2, Y8
+	VBROADCASTSS bits3b800000<>+0(SB), Y9
+	VMAXPS       Y7, Y9, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y9
+	VDIVPS       Y7, Y9, Y7
+	VMULPS       Y7, Y8, Y9
+	VBLENDVPS    Y5, Y2, Y6, Y2
+	VBROADCASTSS bits80000000<>+0(SB), Y5
+	VXORPS       Y5, Y2, Y5
+	VMULPS       Y7, Y5, Y5
+	VXORPS       Y0, Y3, Y6
+	VBROADCASTSS bits80000000<>+0(SB), Y7
+	VANDPS       Y7, Y6, Y6
+	VXORPS       Y6, Y5, Y5
+	VADDPS       Y8, Y4, Y4
+	VMULPS       Y4, Y4, Y6
+	VADDPS       Y2, Y1, Y1
+	VFMADD231PS  Y1, Y1, Y6
+	VBROADCASTSS bits3f3504f3<>+0(SB), Y2
+	VPSUBD       Y2, Y6, Y2
+	VPSRAD       $0x17, Y2, Y2
+	VPSLLD       $0x17, Y2, Y7
+	VPSUBD       Y7, Y6, Y6
+	VBROADCASTSS bits3f800000<>+0(SB), Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VADDPS       Y8, Y6, Y6
+	VDIVPS       Y6, Y7, Y6
+	VMULPS       Y6, Y6, Y7
+	VBROADCASTSS bits3e924925<>+0(SB), Y8
+	VBROADCASTSS bits3e638e39<>+0(SB), Y10
+	VFMADD231PS  Y7, Y10, Y8
+	VBROADCASTSS bits3ecccccd<>+0(SB), Y10
+	VFMADD231PS  Y7, Y8, Y10
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Y8
+	VFMADD231PS  Y7, Y10, Y8
+	VBROADCASTSS bits40000000<>+0(SB), Y10
+	VFMADD231PS  Y7, Y8, Y10
+	VMULPS       Y6, Y10, Y6
+	VCVTDQ2PS    Y2, Y2
+	VBROADCASTSS bits3f317218<>+0(SB), Y7
+	VFMADD231PS  Y7, Y2, Y6
+	VBROADCASTSS bits3f000000<>+0(SB), Y2
+	VMULPS       Y2, Y6, Y2
+	VBROADCASTSS bits80000000<>+0(SB), Y6
+	VANDPS       Y6, Y3, Y3
+	VXORPS       Y3, Y2, Y2
+	VPSRAD       $0x1f, Y4, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y6, Y4, Y4
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y6, Y1, Y6
+	VCMPPS       $0x01, Y6, Y4, Y7
+	VMINPS       Y4, Y6, Y8
+	VMAXPS       Y4, Y6, Y4
+	VBROADCASTSS bits00800000<>+0(SB), Y6
+	VMAXPS       Y4, Y6, Y4
+	VDIVPS       Y4, Y8, Y4
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y6
+	VSUBPS       Y6, Y4, Y6
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y10
+	VFMADD231PS  Y10, Y4, Y8
+	VDIVPS       Y8, Y6, Y4
+	VMULPS       Y4, Y4, Y6
+	VBROADCASTSS bits3d9d89d9<>+0(SB), Y8
+	VBROADCASTSS bitsbd888889<>+0(SB), Y10
+	VFMADD231PS  Y6, Y10, Y8
+	VBROADCASTSS bitsbdba2e8c<>+0(SB), Y10
+	VFMADD231PS  Y6, Y8, Y10
+	VBROADCASTSS bits3de38e39<>+0(SB), Y8
+	VFMADD231PS  Y6, Y10, Y8
+	VBROADCASTSS bitsbe124925<>+0(SB), Y10
+	VFMADD231PS  Y6, Y8, Y10
+	VBROADCASTSS bits3e4ccccd<>+0(SB), Y8
+	VFMADD231PS  Y6, Y10, Y8
+	VBROADCASTSS bitsbeaaaaab<>+0(SB), Y10
+	VFMADD231PS  Y6, Y8, Y10
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VFMADD231PS  Y6, Y10, Y8
+	VBROADCASTSS bits3ec90fdb<>+0(SB), Y6
+	VFMADD231PS  Y4, Y8, Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y4
+	VMAXPS       Y6, Y4, Y4
+	VBROADCASTSS bits3fc90fdb<>+0(SB), Y6
+	VSUBPS       Y4, Y6, Y6
+	VBLENDVPS    Y7, Y6, Y4, Y4
+	VBROADCASTSS bits40490fdb<>+0(SB), Y6
+	VSUBPS       Y4, Y6, Y6
+	VBLENDVPS    Y3, Y6, Y4, Y3
+	VBROADCASTSS bits80000000<>+0(SB), Y4
+	VANDPS       Y4, Y1, Y1
+	VXORPS       Y1, Y3, Y1
+	VBROADCASTSS bits80000000<>+0(SB), Y3
+	VANDPS       Y3, Y0, Y0
+	VXORPS       Y0, Y1, Y0
+	VMOVAPS      Y9, Y1
+	LEAQ         (BX)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip4
+	VMOVUPS      X1, (CX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $+16, CX
+
+skip4:
+	TESTQ   $0x00000002, R9
+	JZ      skip5
+	VMOVSD  X1, (CX)
+	VPSRLDQ $0x08, Y1, Y1
+	ADDQ    $+8, CX
+
+skip5:
+	TESTQ  $0x00000001, R9
+	JZ     skip6
+	VMOVSS X1, (CX)
+
+skip6:
+	VMOVAPS      Y5, Y1
+	LEAQ         (SI)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip7
+	VMOVUPS      X1, (CX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $+16, CX
+
+skip7:
+	TESTQ   $0x00000002, R9
+	JZ      skip8
+	VMOVSD  X1, (CX)
+	VPSRLDQ $0x08, Y1, Y1
+	ADDQ    $+8, CX
+
+skip8:
+	TESTQ  $0x00000001, R9
+	JZ     skip9
+	VMOVSS X1, (CX)
+
+skip9:
+	VMOVAPS      Y2, Y1
+	LEAQ         (DI)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip10
+	VMOVUPS      X1, (CX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $+16, CX
+
+skip10:
+	TESTQ   $0x00000002, R9
+	JZ      skip11
+	VMOVSD  X1, (CX)
+	VPSRLDQ $0x08, Y1, Y1
+	ADDQ    $+8, CX
+
+skip11:
+	TESTQ  $0x00000001, R9
+	JZ     skip12
+	VMOVSS X1, (CX)
+
+skip12:
+	VMOVAPS      Y0, Y0
+	LEAQ         (R8)(AX*4), AX
+	TESTQ        $0x00000004, R9
+	JZ           skip13
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, AX
+
+skip13:
+	TESTQ   $0x00000002, R9
+	JZ      skip14
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, AX
+
+skip14:
+	TESTQ  $0x00000001, R9
+	JZ     skip15
+	VMOVSS X0, (AX)
+
+skip15:
+skip3:
+	VZEROUPPER
+	RET
+
+DATA bits219392ef<>+0(SB)/4, $0x219392ef
+GLOBL bits219392ef<>(SB), RODATA|NOPTR, $4
+
+DATA bits3b800000<>+0(SB)/4, $0x3b800000
+GLOBL bits3b800000<>(SB), RODATA|NOPTR, $4
+
+// func acoshSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·acoshSIMD(SB), NOSPLIT, $0-144
+	XORL AX, AX
+	MOVQ re_base+96(FP), CX
+	MOVQ im_base+120(FP), DX
+	MOVQ slopeRe_base+48(FP), BX
+	MOVQ slopeIm_base+72(FP), SI
+	MOVQ valueRe_base+0(FP), DI
+	MOVQ valueIm_base+24(FP), R8
+	MOVQ valueRe_len+8(FP), R9
+	SUBQ $+8, R9
+	JLT  done2
+
+loop1:
+	VMOVUPS      (CX)(AX*4), Y0
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VFNMADD231PS Y1, Y1, Y2
+	VMOVUPS      (DX)(AX*4), Y3
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y4
+	VANDPS       Y4, Y3, Y4
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y5, Y4, Y5
+	VFMADD231PS  Y5, Y5, Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y6
+	VCMPPS       $0x01, Y6, Y2, Y6
+	VMULPS       Y2, Y2, Y7
+	VADDPS       Y5, Y5, Y8
+	VMULPS       Y1, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	VSQRTPS      Y7, Y7
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y8, Y2, Y2
+	VADDPS       Y2, Y7, Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y8
+	VMULPS       Y8, Y2, Y2
+	VSQRTPS      Y2, Y2
+	VMULPS       Y1, Y5, Y8
+	VBROADCASTSS bits219392ef<>+0(SB), Y9
+	VMAXPS       Y2, Y9, Y9
+	VDIVPS       Y9, Y8, Y8
+	VBLENDVPS    Y6, Y2, Y8, Y9
+	VBROADCASTSS bits80000000<>+0(SB), Y10
+	VXORPS       Y10, Y9, Y10
+	VBROADCASTSS bits3b800000<>+0(SB), Y11
+	VMAXPS       Y7, Y11, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y11
+	VDIVPS       Y7, Y11, Y7
+	VMULPS       Y7, Y10, Y10
+	VXORPS       Y0, Y4, Y11
+	VBROADCASTSS bits80000000<>+0(SB), Y12
+	VANDPS       Y12, Y11, Y11
+	VXORPS       Y11, Y10, Y10
+	VBROADCASTSS bits80000000<>+0(SB), Y11
+	VXORPS       Y11, Y10, Y10
+	VBLENDVPS    Y6, Y8, Y2, Y2
+	VMULPS       Y7, Y2, Y6
+	VBROADCASTSS bits80000000<>+0(SB), Y7
+	VXORPS       Y7, Y6, Y6
+	VBROADCASTSS bits80000000<>+0(SB), Y7
+	VANDPS       Y7, Y3, Y3
+	VXORPS       Y3, Y6, Y6
+	VADDPS       Y2, Y5, Y2
+	VMULPS       Y2, Y2, Y5
+	VADDPS       Y9, Y1, Y1
+	VFMADD231PS  Y1, Y1, Y5
+	VBROADCASTSS bits3f3504f3<>+0(SB), Y7
+	VPSUBD       Y7, Y5, Y7
+	VPSRAD       $0x17, Y7, Y7
+	VPSLLD       $0x17, Y7, Y8
+	VPSUBD       Y8, Y5, Y5
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VSUBPS       Y8, Y5, Y8
+	VBROADCASTSS bits3f800000<>+0(SB), Y9
+	VADDPS       Y9, Y5, Y5
+	VDIVPS       Y5, Y8, Y5
+	VMULPS       Y5, Y5, Y8
+	VBROADCASTSS bits3e924925<>+0(SB), Y9
+	VBROADCASTSS bits3e638e39<>+0(SB), Y11
+	VFMADD231PS  Y8, Y11, Y9
+	VBROADCASTSS bits3ecccccd<>+0(SB), Y11
+	VFMADD231PS  Y8, Y9, Y11
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Y9
+	VFMADD231PS  Y8, Y11, Y9
+	VBROADCASTSS bits40000000<>+0(SB), Y11
+	VFMADD231PS  Y8, Y9, Y11
+	VMULPS       Y5, Y11, Y5
+	VCVTDQ2PS    Y7, Y7
+	VBROADCASTSS bits3f317218<>+0(SB), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	VBROADCASTSS bits3f000000<>+0(SB), Y7
+	VMULPS       Y7, Y5, Y5
+	VBROADCASTSS bits80000000<>+0(SB), Y7
+	VANDPS       Y7, Y4, Y4
+	VXORPS       Y4, Y5, Y4
+	VPSRAD       $0x1f, Y2, Y5
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y7, Y2, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y7, Y1, Y7
+	VCMPPS       $0x01, Y7, Y2, Y8
+	VMINPS       Y2, Y7, Y9
+	VMAXPS       Y2, Y7, Y2
+	VBROADCASTSS bits00800000<>+0(SB), Y7
+	VMAXPS       Y2, Y7, Y2
+	VDIVPS       Y2, Y9, Y2
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y7
+	VSUBPS       Y7, Y2, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y9
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y11
+	VFMADD231PS  Y11, Y2, Y9
+	VDIVPS       Y9, Y7, Y2
+	VMULPS       Y2, Y2, Y7
+	VBROADCASTSS bits3d9d89d9<>+0(SB), Y9
+	VBROADCASTSS bitsbd888889<>+0(SB), Y11
+	VFMADD231PS  Y7, Y11, Y9
+	VBROADCASTSS bitsbdba2e8c<>+0(SB), Y11
+	VFMADD231PS  Y7, Y9, Y11
+	VBROADCASTSS bits3de38e39<>+0(SB), Y9
+	VFMADD231PS  Y7, Y11, Y9
+	VBROADCASTSS bitsbe124925<>+0(SB), Y11
+	VFMADD231PS  Y7, Y9, Y11
+	VBROADCASTSS bits3e4ccccd<>+0(SB), Y9
+	VFMADD231PS  Y7, Y11, Y9
+	VBROADCASTSS bitsbeaaaaab<>+0(SB), Y11
+	VFMADD231PS  Y7, Y9, Y11
+	VBROADCASTSS bits3f800000<>+0(SB), Y9
+	VFMADD231PS  Y7, Y11, Y9
+	VBROADCASTSS bits3ec90fdb<>+0(SB), Y7
+	VFMADD231PS  Y2, Y9, Y7
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMAXPS       Y7, Y2, Y2
+	VBROADCASTSS bits3fc90fdb<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VBLENDVPS    Y8, Y7, Y2, Y2
+	VBROADCASTSS bits40490fdb<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VBLENDVPS    Y5, Y7, Y2, Y2
+	VBROADCASTSS bits80000000<>+0(SB), Y5
+	VANDPS       Y5, Y1, Y1
+	VXORPS       Y1, Y2, Y1
+	VBROADCASTSS bits80000000<>+0(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VXORPS       Y0, Y1, Y0
+	VBROADCASTSS bits3fc90fdb<>+0(SB), Y1
+	VSUBPS       Y0, Y1, Y0
+	VXORPS       Y3, Y0, Y0
+	VMOVUPS      Y10, (BX)(AX*4)
+	VMOVUPS      Y6, (SI)(AX*4)
+	VMOVUPS      Y4, (DI)(AX*4)
+	VMOVUPS      Y0, (R8)(AX*4)
+	ADDQ         $+8, AX
+	SUBQ         $+8, R9
+	JGE          loop1
+
+done2:
+	ADDQ         $+8, R9
+	TESTQ        $0x00000007, R9
+	JZ           skip3
+	MOVQ         R9, R11
+	LEAQ         masks<>+32(SB), R10
+	NEGQ         R11
+	VMOVUPS      (R10)(R11*4), Y0
+	VMASKMOVPS   (CX)(AX*4), Y0, Y0
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS bits7fffffff<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VFNMADD231PS Y1, Y1, Y2
+	VMOVUPS      (R10)(R11*4), Y3
+	VMASKMOVPS   (DX)(AX*4), Y3, Y3
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS bits7fffffff<>+0(SB), Y4
+	VANDPS       Y4, Y3, Y4
+	VBROADCASTSS bits7fffffff<>+0(SB), Y5
+	VANDPS       Y5, Y4, Y5
+	VFMADD231PS  Y5, Y5, Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y6
+	VCMPPS       $0x01, Y6, Y2, Y6
+	VMULPS       Y2, Y2, Y7
+	VADDPS       Y5, Y5, Y8
+	VMULPS       Y1, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	VSQRTPS      Y7, Y7
+	VBROADCASTSS bits7fffffff<>+0(SB), Y8
+	VANDPS       Y8, Y2, Y2
+	VADDPS       Y2, Y7, Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y8
+	VMULPS       Y8, Y2, Y2
+	VSQRTPS      Y2, Y2
+	VMULPS       Y1, Y5, Y8
+	VBROADCASTSS bits219392ef<>+0(SB), Y9
+	VMAXPS       Y2, Y9, Y9
+	VDIVPS       Y9, Y8, Y8
+	VBLENDVPS    Y6, Y2, Y8, Y9
+	VBROADCASTSS bits80000000<>+0(SB), Y10
+	VXORPS       Y10, Y9, Y10
+	VBROADCASTSS bits3b800000<>+0(SB), Y11
+	VMAXPS       Y7, Y11, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y11
+	VDIVPS       Y7, Y11, Y7
+	VMULPS       Y7, Y10, Y10
+	VXORPS       Y0, Y4, Y11
+	VBROADCASTSS bits80000000<>+0(SB), Y12
+	VANDPS       Y12, Y11, Y11
+	VXORPS       Y11, Y10, Y10
+	VBROADCASTSS bits80000000<>+0(SB), Y11
+	VXORPS       Y11, Y10, Y10
+	VBLENDVPS    Y6, Y8, Y2, Y2
+	VMULPS       Y7, Y2, Y6
+	VBROADCASTSS bits80000000<>+0(SB), Y7
+	VXORPS       Y7, Y6, Y6
+	VBROADCASTSS bits80000000<>+0(SB), Y7
+	VANDPS       Y7, Y3, Y3
+	VXORPS       Y3, Y6, Y6
+	VADDPS       Y2, Y5, Y2
+	VMULPS       Y2, Y2, Y5
+	VADDPS       Y9, Y1, Y1
+	VFMADD231PS  Y1, Y1, Y5
+	VBROADCASTSS bits3f3504f3<>+0(SB), Y7
+	VPSUBD       Y7, Y5, Y7
+	VPSRAD       $0x17, Y7, Y7
+	VPSLLD       $0x17, Y7, Y8
+	VPSUBD       Y8, Y5, Y5
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VSUBPS       Y8, Y5, Y8
+	VBROADCASTSS bits3f800000<>+0(SB), Y9
+	VADDPS       Y9, Y5, Y5
+	VDIVPS       Y5, Y8, Y5
+	VMULPS       Y5, Y5, Y8
+	VBROADCASTSS bits3e924925<>+0(SB), Y9
+	VBROADCASTSS bits3e638e39<>+0(SB), Y11
+	VFMADD231PS  Y8, Y11, Y9
+	VBROADCASTSS bits3ecccccd<>+0(SB), Y11
+	VFMADD231PS  Y8, Y9, Y11
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Y9
+	VFMADD231PS  Y8, Y11, Y9
+	VBROADCASTSS bits40000000<>+0(SB), Y11
+	VFMADD231PS  Y8, Y9, Y11
+	VMULPS       Y5, Y11, Y5
+	VCVTDQ2PS    Y7, Y7
+	VBROADCASTSS bits3f317218<>+0(SB), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	VBROADCASTSS bits3f000000<>+0(SB), Y7
+	VMULPS       Y7, Y5, Y5
+	VBROADCASTSS bits80000000<>+0(SB), Y7
+	VANDPS       Y7, Y4, Y4
+	VXORPS       Y4, Y5, Y4
+	VPSRAD       $0x1f, Y2, Y5
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y7, Y2, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y7
+	VANDPS       Y7, Y1, Y7
+	VCMPPS       $0x01, Y7, Y2, Y8
+	VMINPS       Y2, Y7, Y9
+	VMAXPS       Y2, Y7, Y2
+	VBROADCASTSS bits00800000<>+0(SB), Y7
+	VMAXPS       Y2, Y7, Y2
+	VDIVPS       Y2, Y9, Y2
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y7
+	VSUBPS       Y7, Y2, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y9
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y11
+	VFMADD231PS  Y11, Y2, Y9
+	VDIVPS       Y9, Y7, Y2
+	VMULPS       Y2, Y2, Y7
+	VBROADCASTSS bits3d9d89d9<>+0(SB), Y9
+	VBROADCASTSS bitsbd888889<>+0(SB), Y11
+	VFMADD231PS  Y7, Y11, Y9
+	VBROADCASTSS bitsbdba2e8c<>+0(SB), Y11
+	VFMADD231PS  Y7, Y9, Y11
+	VBROADCASTSS bits3de38e39<>+0(SB), Y9
+	VFMADD231PS  Y7, Y11, Y9
+	VBROADCASTSS bitsbe124925<>+0(SB), Y11
+	VFMADD231PS  Y7, Y9, Y11
+	VBROADCASTSS bits3e4ccccd<>+0(SB), Y9
+	VFMADD231PS  Y7, Y11, Y9
+	VBROADCASTSS bitsbeaaaaab<>+0(SB), Y11
+	VFMADD231PS  Y7, Y9, Y11
+	VBROADCASTSS bits3f800000<>+0(SB), Y9
+	VFMADD231PS  Y7, Y11, Y9
+	VBROADCASTSS bits3ec90fdb<>+0(SB), Y7
+	VFMADD231PS  Y2, Y9, Y7
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMAXPS       Y7, Y2, Y2
+	VBROADCASTSS bits3fc90fdb<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VBLENDVPS    Y8, Y7, Y2, Y2
+	VBROADCASTSS bits40490fdb<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VBLENDVPS    Y5, Y7, Y2, Y2
+	VBROADCASTSS bits80000000<>+0(SB), Y5
+	VANDPS       Y5, Y1, Y1
+	VXORPS       Y1, Y2, Y1
+	VBROADCASTSS bits80000000<>+0(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VXORPS       Y0, Y1, Y0
+	VBROADCASTSS bits3fc90fdb<>+0(SB), Y1
+	VSUBPS       Y0, Y1, Y0
+	VXORPS       Y3, Y0, Y0
+	VMOVAPS      Y10, Y1
+	LEAQ         (BX)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip4
+	VMOVUPS      X1, (CX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $+16, CX
+
+skip4:
+	TESTQ   $0x00000002, R9
+	JZ      skip5
+	VMOVSD  X1, (CX)
+	VPSRLDQ $0x08, Y1, Y1
+	ADDQ    $+8, CX
+
+skip5:
+	TESTQ  $0x00000001, R9
+	JZ     skip6
+	VMOVSS X1, (CX)
+
+skip6:
+	VMOVAPS      Y6, Y1
+	LEAQ         (SI)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip7
+	VMOVUPS      X1, (CX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $+16, CX
+
+skip7:
+	TESTQ   $0x00000002, R9
+	JZ      skip8
+	VMOVSD  X1, (CX)
+	VPSRLDQ $0x08, Y1, Y1
+	ADDQ    $+8, CX
+
+skip8:
+	TESTQ  $0x00000001, R9
+	JZ     skip9
+	VMOVSS X1, (CX)
+
+skip9:
+	VMOVAPS      Y4, Y1
+	LEAQ         (DI)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip10
+	VMOVUPS      X1, (CX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $+16, CX
+
+skip10:
+	TESTQ   $0x00000002, R9
+	JZ      skip11
+	VMOVSD  X1, (CX)
+	VPSRLDQ $0x08, Y1, Y1
+	ADDQ    $+8, CX
+
+skip11:
+	TESTQ  $0x00000001, R9
+	JZ     skip12
+	VMOVSS X1, (CX)
+
+skip12:
+	VMOVAPS      Y0, Y0
+	LEAQ         (R8)(AX*4), AX
+	TESTQ        $0x00000004, R9
+	JZ           skip13
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, AX
+
+skip13:
+	TESTQ   $0x00000002, R9
+	JZ      skip14
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, AX
+
+skip14:
+	TESTQ  $0x00000001, R9
+	JZ     skip15
+	VMOVSS X0, (AX)
+
+skip15:
+skip3:
+	VZEROUPPER
+	RET
+
+// func atanhSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·atanhSIMD(SB), NOSPLIT, $0-144
+	XORL AX, AX
+	MOVQ re_base+96(FP), CX
+	MOVQ im_base+120(FP), DX
+	MOVQ slopeRe_base+48(FP), BX
+	MOVQ slopeIm_base+72(FP), SI
+	MOVQ valueRe_base+0(FP), DI
+	MOVQ valueIm_base+24(FP), R8
+	MOVQ valueRe_len+8(FP), R9
+	SUBQ $+8, R9
+	JLT  done2
+
+loop1:
+	VMOVUPS      (CX)(AX*4), Y0
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VFNMADD231PS Y0, Y0, Y1
+	VMOVUPS      (DX)(AX*4), Y2
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y3
+	VMAXPS       Y2, Y3, Y2
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y3
+	VMINPS       Y2, Y3, Y2
+	VMOVAPS      Y1, Y3
+	VFMADD231PS  Y2, Y2, Y3
+	VMULPS       Y3, Y3, Y4
+	VADDPS       Y0, Y0, Y5
+	VMULPS       Y2, Y5, Y5
+	VBROADCASTSS bits80000000<>+0(SB), Y6
+	VXORPS       Y6, Y5, Y5
+	VFMADD231PS  Y5, Y5, Y4
+	VBROADCASTSS bits3b800000<>+0(SB), Y6
+	VMAXPS       Y4, Y6, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VDIVPS       Y4, Y6, Y4
+	VMULPS       Y4, Y3, Y3
+	VBROADCASTSS bits80000000<>+0(SB), Y6
+	VXORPS       Y6, Y5, Y5
+	VMULPS       Y4, Y5, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VADDPS       Y0, Y5, Y5
+	VMULPS       Y5, Y5, Y5
+	VFMADD231PS  Y2, Y2, Y5
+	VBROADCASTSS bits219392ef<>+0(SB), Y6
+	VMAXPS       Y5, Y6, Y5
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VSUBPS       Y0, Y6, Y0
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y2, Y2, Y0
+	VBROADCASTSS bits219392ef<>+0(SB), Y6
+	VMAXPS       Y0, Y6, Y0
+	VDIVPS       Y0, Y5, Y0
+	VBROADCASTSS bits3f3504f3<>+0(SB), Y5
+	VPSUBD       Y5, Y0, Y5
+	VPSRAD       $0x17, Y5, Y5
+	VPSLLD       $0x17, Y5, Y6
+	VPSUBD       Y6, Y0, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VSUBPS       Y6, Y0, Y6
+	VBROADCASTSS bits3f800000<>+0(SB), Y7
+	VADDPS       Y7, Y0, Y0
+	VDIVPS       Y0, Y6, Y0
+	VMULPS       Y0, Y0, Y6
+	VBROADCASTSS bits3e924925<>+0(SB), Y7
+	VBROADCASTSS bits3e638e39<>+0(SB), Y8
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bits3ecccccd<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bits40000000<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VMULPS       Y0, Y8, Y0
+	VCVTDQ2PS    Y5, Y5
+	VBROADCASTSS bits3f317218<>+0(SB), Y6
+	VFMADD231PS  Y6, Y5, Y0
+	VBROADCASTSS bits3e800000<>+0(SB), Y5
+	VMULPS       Y5, Y0, Y0
+	VFNMADD231PS Y2, Y2, Y1
+	VPSRAD       $0x1f, Y1, Y5
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y6, Y1, Y1
+	VADDPS       Y2, Y2, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y6, Y2, Y6
+	VCMPPS       $0x01, Y6, Y1, Y7
+	VMINPS       Y1, Y6, Y8
+	VMAXPS       Y1, Y6, Y1
+	VBROADCASTSS bits00800000<>+0(SB), Y6
+	VMAXPS       Y1, Y6, Y1
+	VDIVPS       Y1, Y8, Y1
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y6
+	VSUBPS       Y6, Y1, Y6
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y9
+	VFMADD231PS  Y9, Y1, Y8
+	VDIVPS       Y8, Y6, Y1
+	VMULPS       Y1, Y1, Y6
+	VBROADCASTSS bits3d9d89d9<>+0(SB), Y8
+	VBROADCASTSS bitsbd888889<>+0(SB), Y9
+	VFMADD231PS  Y6, Y9, Y8
+	VBROADCASTSS bitsbdba2e8c<>+0(SB), Y9
+	VFMADD231PS  Y6, Y8, Y9
+	VBROADCASTSS bits3de38e39<>+0(SB), Y8
+	VFMADD231PS  Y6, Y9, Y8
+	VBROADCASTSS bitsbe124925<>+0(SB), Y9
+	VFMADD231PS  Y6, Y8, Y9
+	VBROADCASTSS bits3e4ccccd<>+0(SB), Y8
+	VFMADD231PS  Y6, Y9, Y8
+	VBROADCASTSS bitsbeaaaaab<>+0(SB), Y9
+	VFMADD231PS  Y6, Y8, Y9
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VFMADD231PS  Y6, Y9, Y8
+	VBROADCASTSS bits3ec90fdb<>+0(SB), Y6
+	VFMADD231PS  Y1, Y8, Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMAXPS       Y6, Y1, Y1
+	VBROADCASTSS bits3fc90fdb<>+0(SB), Y6
+	VSUBPS       Y1, Y6, Y6
+	VBLENDVPS    Y7, Y6, Y1, Y1
+	VBROADCASTSS bits40490fdb<>+0(SB), Y6
+	VSUBPS       Y1, Y6, Y6
+	VBLENDVPS    Y5, Y6, Y1, Y1
+	VBROADCASTSS bits80000000<>+0(SB), Y5
+	VANDPS       Y5, Y2, Y2
+	VXORPS       Y2, Y1, Y1
+	VBROADCASTSS bits3f000000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      Y3, (BX)(AX*4)
+	VMOVUPS      Y4, (SI)(AX*4)
+	VMOVUPS      Y0, (DI)(AX*4)
+	VMOVUPS      Y1, (R8)(AX*4)
+	ADDQ         $+8, AX
+	SUBQ         $+8, R9
+	JGE          loop1
+
+done2:
+	ADDQ         $+8, R9
+	TESTQ        $0x00000007, R9
+	JZ           skip3
+	MOVQ         R9, R11
+	LEAQ         masks<>+32(SB), R10
+	NEGQ         R11
+	VMOVUPS      (R10)(R11*4), Y0
+	VMASKMOVPS   (CX)(AX*4), Y0, Y0
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VFNMADD231PS Y0, Y0, Y1
+	VMOVUPS      (R10)(R11*4), Y2
+	VMASKMOVPS   (DX)(AX*4), Y2, Y2
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y3
+	VMAXPS       Y2, Y3, Y2
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y3
+	VMINPS       Y2, Y3, Y2
+	VMOVAPS      Y1, Y3
+	VFMADD231PS  Y2, Y2, Y3
+	VMULPS       Y3, Y3, Y4
+	VADDPS       Y0, Y0, Y5
+	VMULPS       Y2, Y5, Y5
+	VBROADCASTSS bits80000000<>+0(SB), Y6
+	VXORPS       Y6, Y5, Y5
+	VFMADD231PS  Y5, Y5, Y4
+	VBROADCASTSS bits3b800000<>+0(SB), Y6
+	VMAXPS       Y4, Y6, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VDIVPS       Y4, Y6, Y4
+	VMULPS       Y4, Y3, Y3
+	VBROADCASTSS bits80000000<>+0(SB), Y6
+	VXORPS       Y6, Y5, Y5
+	VMULPS       Y4, Y5, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VADDPS       Y0, Y5, Y5
+	VMULPS       Y5, Y5, Y5
+	VFMADD231PS  Y2, Y2, Y5
+	VBROADCASTSS bits219392ef<>+0(SB), Y6
+	VMAXPS       Y5, Y6, Y5
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VSUBPS       Y0, Y6, Y0
+	VMULPS       Y0, Y0, Y0
+	VFMADD231PS  Y2, Y2, Y0
+	VBROADCASTSS bits219392ef<>+0(SB), Y6
+	VMAXPS       Y0, Y6, Y0
+	VDIVPS       Y0, Y5, Y0
+	VBROADCASTSS bits3f3504f3<>+0(SB), Y5
+	VPSUBD       Y5, Y0, Y5
+	VPSRAD       $0x17, Y5, Y5
+	VPSLLD       $0x17, Y5, Y6
+	VPSUBD       Y6, Y0, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y6
+	VSUBPS       Y6, Y0, Y6
+	VBROADCASTSS bits3f800000<>+0(SB), Y7
+	VADDPS       Y7, Y0, Y0
+	VDIVPS       Y0, Y6, Y0
+	VMULPS       Y0, Y0, Y6
+	VBROADCASTSS bits3e924925<>+0(SB), Y7
+	VBROADCASTSS bits3e638e39<>+0(SB), Y8
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bits3ecccccd<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VBROADCASTSS bits3f2aaaab<>+0(SB), Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bits40000000<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VMULPS       Y0, Y8, Y0
+	VCVTDQ2PS    Y5, Y5
+	VBROADCASTSS bits3f317218<>+0(SB), Y6
+	VFMADD231PS  Y6, Y5, Y0
+	VBROADCASTSS bits3e800000<>+0(SB), Y5
+	VMULPS       Y5, Y0, Y0
+	VFNMADD231PS Y2, Y2, Y1
+	VPSRAD       $0x1f, Y1, Y5
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y6, Y1, Y1
+	VADDPS       Y2, Y2, Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y6
+	VANDPS       Y6, Y2, Y6
+	VCMPPS       $0x01, Y6, Y1, Y7
+	VMINPS       Y1, Y6, Y8
+	VMAXPS       Y1, Y6, Y1
+	VBROADCASTSS bits00800000<>+0(SB), Y6
+	VMAXPS       Y1, Y6, Y1
+	VDIVPS       Y1, Y8, Y1
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y6
+	VSUBPS       Y6, Y1, Y6
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VBROADCASTSS bits3ed413cd<>+0(SB), Y9
+	VFMADD231PS  Y9, Y1, Y8
+	VDIVPS       Y8, Y6, Y1
+	VMULPS       Y1, Y1, Y6
+	VBROADCASTSS bits3d9d89d9<>+0(SB), Y8
+	VBROADCASTSS bitsbd888889<>+0(SB), Y9
+	VFMADD231PS  Y6, Y9, Y8
+	VBROADCASTSS bitsbdba2e8c<>+0(SB), Y9
+	VFMADD231PS  Y6, Y8, Y9
+	VBROADCASTSS bits3de38e39<>+0(SB), Y8
+	VFMADD231PS  Y6, Y9, Y8
+	VBROADCASTSS bitsbe124925<>+0(SB), Y9
+	VFMADD231PS  Y6, Y8, Y9
+	VBROADCASTSS bits3e4ccccd<>+0(SB), Y8
+	VFMADD231PS  Y6, Y9, Y8
+	VBROADCASTSS bitsbeaaaaab<>+0(SB), Y9
+	VFMADD231PS  Y6, Y8, Y9
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VFMADD231PS  Y6, Y9, Y8
+	VBROADCASTSS bits3ec90fdb<>+0(SB), Y6
+	VFMADD231PS  Y1, Y8, Y6
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	VMAXPS       Y6, Y1, Y1
+	VBROADCASTSS bits3fc90fdb<>+0(SB), Y6
+	VSUBPS       Y1, Y6, Y6
+	VBLENDVPS    Y7, Y6, Y1, Y1
+	VBROADCASTSS bits40490fdb<>+0(SB), Y6
+	VSUBPS       Y1, Y6, Y6
+	VBLENDVPS    Y5, Y6, Y1, Y1
+	VBROADCASTSS bits80000000<>+0(SB), Y5
+	VANDPS       Y5, Y2, Y2
+	VXORPS       Y2, Y1, Y1
+	VBROADCASTSS bits3f000000<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVAPS      Y3, Y2
+	LEAQ         (BX)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip4
+	VMOVUPS      X2, (CX)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $+16, CX
+
+skip4:
+	TESTQ   $0x00000002, R9
+	JZ      skip5
+	VMOVSD  X2, (CX)
+	VPSRLDQ $0x08, Y2, Y2
+	ADDQ    $+8, CX
+
+skip5:
+	TESTQ  $0x00000001, R9
+	JZ     skip6
+	VMOVSS X2, (CX)
+
+skip6:
+	VMOVAPS      Y4, Y2
+	LEAQ         (SI)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip7
+	VMOVUPS      X2, (CX)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $+16, CX
+
+skip7:
+	TESTQ   $0x00000002, R9
+	JZ      skip8
+	VMOVSD  X2, (CX)
+	VPSRLDQ $0x08, Y2, Y2
+	ADDQ    $+8, CX
+
+skip8:
+	TESTQ  $0x00000001, R9
+	JZ     skip9
+	VMOVSS X2, (CX)
+
+skip9:
+	VMOVAPS      Y0, Y0
+	LEAQ         (DI)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip10
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, CX
+
+skip10:
+	TESTQ   $0x00000002, R9
+	JZ      skip11
+	VMOVSD  X0, (CX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, CX
+
+skip11:
+	TESTQ  $0x00000001, R9
+	JZ     skip12
+	VMOVSS X0, (CX)
+
+skip12:
+	VMOVAPS      Y1, Y0
+	LEAQ         (R8)(AX*4), AX
+	TESTQ        $0x00000004, R9
+	JZ           skip13
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, AX
+
+skip13:
+	TESTQ   $0x00000002, R9
+	JZ      skip14
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, AX
+
+skip14:
+	TESTQ  $0x00000001, R9
+	JZ     skip15
+	VMOVSS X0, (AX)
+
+skip15:
+skip3:
+	VZEROUPPER
+	RET
+
+DATA bits3e800000<>+0(SB)/4, $0x3e800000
+GLOBL bits3e800000<>(SB), RODATA|NOPTR, $4
+
+// func coshSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·coshSIMD(SB), NOSPLIT, $0-144
+	XORL AX, AX
+	MOVQ re_base+96(FP), CX
+	MOVQ im_base+120(FP), DX
+	MOVQ slopeRe_base+48(FP), BX
+	MOVQ slopeIm_base+72(FP), SI
+	MOVQ valueRe_base+0(FP), DI
+	MOVQ valueIm_base+24(FP), R8
+	MOVQ valueRe_len+8(FP), R9
+	SUBQ $+8, R9
+	JLT  done2
+
+loop1:
+	VMOVUPS      (CX)(AX*4), Y0
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS bitsc1a00000<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits41a00000<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y1
+	VMULPS       Y1, Y0, Y1
+	VCVTPS2DQ    Y1, Y1
+	VCVTDQ2PS    Y1, Y2
+	VBROADCASTSS bits3f318000<>+0(SB), Y3
+	VFNMADD231PS Y3, Y2, Y0
+	VBROADCASTSS bitsb95e8083<>+0(SB), Y3
+	VFNMADD231PS Y3, Y2, Y0
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y2
+	VBROADCASTSS bits39500d01<>+0(SB), Y3
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS bits3c088889<>+0(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS bits3f000000<>+0(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VPSLLD       $0x17, Y1, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y0
+	VMULPS       Y0, Y2, Y0
+	VBROADCASTSS bits3f000000<>+0(SB), Y1
+	VMULPS       Y1, Y0, Y0
+	VBROADCASTSS bits3e800000<>+0(SB), Y1
+	VDIVPS       Y0, Y1, Y1
+	VSUBPS       Y1, Y0, Y2
+	VMOVUPS      (DX)(AX*4), Y3
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS bitsc9742400<>+0(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS bits49742400<>+0(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS bits3f22f983<>+0(SB), Y4
+	VMULPS       Y4, Y3, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPSLLD       $0x1f, Y4, Y5
+	VPSRAD       $0x1f, Y5, Y5
+	VCVTDQ2PS    Y4, Y6
+	VBROADCASTSS bits3fc90fdb<>+0(SB), Y7
+	VFNMADD231PS Y7, Y6, Y3
+	VBROADCASTSS bitsb33bbd2e<>+0(SB), Y7
+	VFNMADD231PS Y7, Y6, Y3
+	VMULPS       Y3, Y3, Y6
+	VBROADCASTSS bitsb9500d01<>+0(SB), Y7
+	VBROADCASTSS bits3638ef1d<>+0(SB), Y8
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bits3c088889<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VBROADCASTSS bitsbe2aaaab<>+0(SB), Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VMULPS       Y3, Y8, Y3
+	VBROADCASTSS bits37d00d01<>+0(SB), Y7
+	VBROADCASTSS bitsb493f27e<>+0(SB), Y8
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bitsbab60b61<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bitsbf000000<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VBROADCASTSS bits3f800000<>+0(SB), Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VBLENDVPS    Y5, Y3, Y7, Y6
+	VBROADCASTSS bits00000001<>+0(SB), Y8
+	VPADDD       Y8, Y4, Y8
+	VPSLLD       $0x1e, Y8, Y8
+	VBROADCASTSS bits80000000<>+0(SB), Y9
+	VANDPS       Y9, Y8, Y8
+	VXORPS       Y8, Y6, Y6
+	VMULPS       Y6, Y2, Y8
+	VADDPS       Y1, Y0, Y0
+	VBLENDVPS    Y5, Y7, Y3, Y1
+	VPSLLD       $0x1e, Y4, Y3
+	VBROADCASTSS bits80000000<>+0(SB), Y4
+	VANDPS       Y4, Y3, Y3
+	VXORPS       Y3, Y1, Y1
+	VMULPS       Y1, Y0, Y3
+	VMULPS       Y6, Y0, Y0
+	VMULPS       Y1, Y2, Y1
+	VMOVUPS      Y8, (BX)(AX*4)
+	VMOVUPS      Y3, (SI)(AX*4)
+	VMOVUPS      Y0, (DI)(AX*4)
+	VMOVUPS      Y1, (R8)(AX*4)
+	ADDQ         $+8, AX
+	SUBQ         $+8, R9
+	JGE          loop1
+
+done2:
+	ADDQ         $+8, R9
+	TESTQ        $0x00000007, R9
+	JZ           skip3
+	MOVQ         R9, R11
+	LEAQ         masks<>+32(SB), R10
+	NEGQ         R11
+	VMOVUPS      (R10)(R11*4), Y0
+	VMASKMOVPS   (CX)(AX*4), Y0, Y0
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS bitsc1a00000<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits41a00000<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y1
+	VMULPS       Y1, Y0, Y1
+	VCVTPS2DQ    Y1, Y1
+	VCVTDQ2PS    Y1, Y2
+	VBROADCASTSS bits3f318000<>+0(SB), Y3
+	VFNMADD231PS Y3, Y2, Y0
+	VBROADCASTSS bitsb95e8083<>+0(SB), Y3
+	VFNMADD231PS Y3, Y2, Y0
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y2
+	VBROADCASTSS bits39500d01<>+0(SB), Y3
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS bits3c088889<>+0(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS bits3f000000<>+0(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VPSLLD       $0x17, Y1, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y0
+	VMULPS       Y0, Y2, Y0
+	VBROADCASTSS bits3f000000<>+0(SB), Y1
+	VMULPS       Y1, Y0, Y0
+	VBROADCASTSS bits3e800000<>+0(SB), Y1
+	VDIVPS       Y0, Y1, Y1
+	VSUBPS       Y1, Y0, Y2
+	VMOVUPS      (R10)(R11*4), Y3
+	VMASKMOVPS   (DX)(AX*4), Y3, Y3
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS bitsc9742400<>+0(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS bits49742400<>+0(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS bits3f22f983<>+0(SB), Y4
+	VMULPS       Y4, Y3, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPSLLD       $0x1f, Y4, Y5
+	VPSRAD       $0x1f, Y5, Y5
+	VCVTDQ2PS    Y4, Y6
+	VBROADCASTSS bits3fc90fdb<>+0(SB), Y7
+	VFNMADD231PS Y7, Y6, Y3
+	VBROADCASTSS bitsb33bbd2e<>+0(SB), Y7
+	VFNMADD231PS Y7, Y6, Y3
+	VMULPS       Y3, Y3, Y6
+	VBROADCASTSS bitsb9500d01<>+0(SB), Y7
+	VBROADCASTSS bits3638ef1d<>+0(SB), Y8
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bits3c088889<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VBROADCASTSS bitsbe2aaaab<>+0(SB), Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VMULPS       Y3, Y8, Y3
+	VBROADCASTSS bits37d00d01<>+0(SB), Y7
+	VBROADCASTSS bitsb493f27e<>+0(SB), Y8
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bitsbab60b61<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bitsbf000000<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VBROADCASTSS bits3f800000<>+0(SB), Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VBLENDVPS    Y5, Y3, Y7, Y6
+	VBROADCASTSS bits00000001<>+0(SB), Y8
+	VPADDD       Y8, Y4, Y8
+	VPSLLD       $0x1e, Y8, Y8
+	VBROADCASTSS bits80000000<>+0(SB), Y9
+	VANDPS       Y9, Y8, Y8
+	VXORPS       Y8, Y6, Y6
+	VMULPS       Y6, Y2, Y8
+	VADDPS       Y1, Y0, Y0
+	VBLENDVPS    Y5, Y7, Y3, Y1
+	VPSLLD       $0x1e, Y4, Y3
+	VBROADCASTSS bits80000000<>+0(SB), Y4
+	VANDPS       Y4, Y3, Y3
+	VXORPS       Y3, Y1, Y1
+	VMULPS       Y1, Y0, Y3
+	VMULPS       Y6, Y0, Y0
+	VMULPS       Y1, Y2, Y1
+	VMOVAPS      Y8, Y2
+	LEAQ         (BX)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip4
+	VMOVUPS      X2, (CX)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $+16, CX
+
+skip4:
+	TESTQ   $0x00000002, R9
+	JZ      skip5
+	VMOVSD  X2, (CX)
+	VPSRLDQ $0x08, Y2, Y2
+	ADDQ    $+8, CX
+
+skip5:
+	TESTQ  $0x00000001, R9
+	JZ     skip6
+	VMOVSS X2, (CX)
+
+skip6:
+	VMOVAPS      Y3, Y2
+	LEAQ         (SI)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip7
+	VMOVUPS      X2, (CX)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $+16, CX
+
+skip7:
+	TESTQ   $0x00000002, R9
+	JZ      skip8
+	VMOVSD  X2, (CX)
+	VPSRLDQ $0x08, Y2, Y2
+	ADDQ    $+8, CX
+
+skip8:
+	TESTQ  $0x00000001, R9
+	JZ     skip9
+	VMOVSS X2, (CX)
+
+skip9:
+	VMOVAPS      Y0, Y0
+	LEAQ         (DI)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip10
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, CX
+
+skip10:
+	TESTQ   $0x00000002, R9
+	JZ      skip11
+	VMOVSD  X0, (CX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, CX
+
+skip11:
+	TESTQ  $0x00000001, R9
+	JZ     skip12
+	VMOVSS X0, (CX)
+
+skip12:
+	VMOVAPS      Y1, Y0
+	LEAQ         (R8)(AX*4), AX
+	TESTQ        $0x00000004, R9
+	JZ           skip13
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, AX
+
+skip13:
+	TESTQ   $0x00000002, R9
+	JZ      skip14
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, AX
+
+skip14:
+	TESTQ  $0x00000001, R9
+	JZ     skip15
+	VMOVSS X0, (AX)
+
+skip15:
+skip3:
+	VZEROUPPER
+	RET
+
+DATA bitsc1a00000<>+0(SB)/4, $0xc1a00000
+GLOBL bitsc1a00000<>(SB), RODATA|NOPTR, $4
+
+DATA bits41a00000<>+0(SB)/4, $0x41a00000
+GLOBL bits41a00000<>(SB), RODATA|NOPTR, $4
+
+// func tanhSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·tanhSIMD(SB), NOSPLIT, $0-144
+	XORL AX, AX
+	MOVQ re_base+96(FP), CX
+	MOVQ im_base+120(FP), DX
+	MOVQ slopeRe_base+48(FP), BX
+	MOVQ slopeIm_base+72(FP), SI
+	MOVQ valueRe_base+0(FP), DI
+	MOVQ valueIm_base+24(FP), R8
+	MOVQ valueRe_len+8(FP), R9
+	SUBQ $+8, R9
+	JLT  done2
+
+loop1:
+	VMOVUPS      (CX)(AX*4), Y0
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS bitsc1a00000<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits41a00000<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y1
+	VMULPS       Y1, Y0, Y1
+	VCVTPS2DQ    Y1, Y1
+	VCVTDQ2PS    Y1, Y2
+	VBROADCASTSS bits3f318000<>+0(SB), Y3
+	VFNMADD231PS Y3, Y2, Y0
+	VBROADCASTSS bitsb95e8083<>+0(SB), Y3
+	VFNMADD231PS Y3, Y2, Y0
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y2
+	VBROADCASTSS bits39500d01<>+0(SB), Y3
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS bits3c088889<>+0(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS bits3f000000<>+0(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VPSLLD       $0x17, Y1, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y0
+	VMULPS       Y0, Y2, Y0
+	VBROADCASTSS bits3f000000<>+0(SB), Y1
+	VMULPS       Y1, Y0, Y0
+	VBROADCASTSS bits3e800000<>+0(SB), Y1
+	VDIVPS       Y0, Y1, Y1
+	VADDPS       Y1, Y0, Y2
+	VMOVUPS      (DX)(AX*4), Y3
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS bitsc9742400<>+0(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS bits49742400<>+0(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS bits3f22f983<>+0(SB), Y4
+	VMULPS       Y4, Y3, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPSLLD       $0x1f, Y4, Y5
+	VPSRAD       $0x1f, Y5, Y5
+	VCVTDQ2PS    Y4, Y6
+	VBROADCASTSS bits3fc90fdb<>+0(SB), Y7
+	VFNMADD231PS Y7, Y6, Y3
+	VBROADCASTSS bitsb33bbd2e<>+0(SB), Y7
+	VFNMADD231PS Y7, Y6, Y3
+	VMULPS       Y3, Y3, Y6
+	VBROADCASTSS bitsb9500d01<>+0(SB), Y7
+	VBROADCASTSS bits3638ef1d<>+0(SB), Y8
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bits3c088889<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VBROADCASTSS bitsbe2aaaab<>+0(SB), Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VMULPS       Y3, Y8, Y3
+	VBROADCASTSS bits37d00d01<>+0(SB), Y7
+	VBROADCASTSS bitsb493f27e<>+0(SB), Y8
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bitsbab60b61<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bitsbf000000<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VBROADCASTSS bits3f800000<>+0(SB), Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VBLENDVPS    Y5, Y3, Y7, Y6
+	VBROADCASTSS bits00000001<>+0(SB), Y8
+	VPADDD       Y8, Y4, Y8
+	VPSLLD       $0x1e, Y8, Y8
+	VBROADCASTSS bits80000000<>+0(SB), Y9
+	VANDPS       Y9, Y8, Y8
+	VXORPS       Y8, Y6, Y6
+	VMULPS       Y6, Y2, Y8
+	VMULPS       Y8, Y8, Y9
+	VSUBPS       Y1, Y0, Y0
+	VBLENDVPS    Y5, Y7, Y3, Y1
+	VPSLLD       $0x1e, Y4, Y3
+	VBROADCASTSS bits80000000<>+0(SB), Y4
+	VANDPS       Y4, Y3, Y3
+	VXORPS       Y3, Y1, Y1
+	VMULPS       Y1, Y0, Y3
+	VFMADD231PS  Y3, Y3, Y9
+	VBROADCASTSS bits219392ef<>+0(SB), Y4
+	VMAXPS       Y9, Y4, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VDIVPS       Y4, Y5, Y4
+	VMULPS       Y4, Y8, Y5
+	VMULPS       Y5, Y5, Y7
+	VBROADCASTSS bits80000000<>+0(SB), Y8
+	VXORPS       Y8, Y3, Y3
+	VMULPS       Y4, Y3, Y3
+	VFNMADD231PS Y3, Y3, Y7
+	VADDPS       Y5, Y5, Y4
+	VMULPS       Y3, Y4, Y4
+	VMULPS       Y6, Y0, Y0
+	VMULPS       Y5, Y0, Y6
+	VMULPS       Y1, Y2, Y1
+	VFNMADD231PS Y3, Y1, Y6
+	VMULPS       Y3, Y0, Y0
+	VFMADD231PS  Y5, Y1, Y0
+	VMOVUPS      Y7, (BX)(AX*4)
+	VMOVUPS      Y4, (SI)(AX*4)
+	VMOVUPS      Y6, (DI)(AX*4)
+	VMOVUPS      Y0, (R8)(AX*4)
+	ADDQ         $+8, AX
+	SUBQ         $+8, R9
+	JGE          loop1
+
+done2:
+	ADDQ         $+8, R9
+	TESTQ        $0x00000007, R9
+	JZ           skip3
+	MOVQ         R9, R11
+	LEAQ         masks<>+32(SB), R10
+	NEGQ         R11
+	VMOVUPS      (R10)(R11*4), Y0
+	VMASKMOVPS   (CX)(AX*4), Y0, Y0
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS bitsc1a00000<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS bits41a00000<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VBROADCASTSS bits3fb8aa3b<>+0(SB), Y1
+	VMULPS       Y1, Y0, Y1
+	VCVTPS2DQ    Y1, Y1
+	VCVTDQ2PS    Y1, Y2
+	VBROADCASTSS bits3f318000<>+0(SB), Y3
+	VFNMADD231PS Y3, Y2, Y0
+	VBROADCASTSS bitsb95e8083<>+0(SB), Y3
+	VFNMADD231PS Y3, Y2, Y0
+	VBROADCASTSS bits3ab60b61<>+0(SB), Y2
+	VBROADCASTSS bits39500d01<>+0(SB), Y3
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS bits3c088889<>+0(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS bits3e2aaaab<>+0(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS bits3f000000<>+0(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VPSLLD       $0x17, Y1, Y0
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VPADDD       Y1, Y0, Y0
+	VMULPS       Y0, Y2, Y0
+	VBROADCASTSS bits3f000000<>+0(SB), Y1
+	VMULPS       Y1, Y0, Y0
+	VBROADCASTSS bits3e800000<>+0(SB), Y1
+	VDIVPS       Y0, Y1, Y1
+	VADDPS       Y1, Y0, Y2
+	VMOVUPS      (R10)(R11*4), Y3
+	VMASKMOVPS   (DX)(AX*4), Y3, Y3
+	VBROADCASTSS bitsce6e6b28<>+0(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS bits4e6e6b28<>+0(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS bitsc9742400<>+0(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS bits49742400<>+0(SB), Y4
+	VMINPS       Y3, Y4, Y3
+	VBROADCASTSS bits3f22f983<>+0(SB), Y4
+	VMULPS       Y4, Y3, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPSLLD       $0x1f, Y4, Y5
+	VPSRAD       $0x1f, Y5, Y5
+	VCVTDQ2PS    Y4, Y6
+	VBROADCASTSS bits3fc90fdb<>+0(SB), Y7
+	VFNMADD231PS Y7, Y6, Y3
+	VBROADCASTSS bitsb33bbd2e<>+0(SB), Y7
+	VFNMADD231PS Y7, Y6, Y3
+	VMULPS       Y3, Y3, Y6
+	VBROADCASTSS bitsb9500d01<>+0(SB), Y7
+	VBROADCASTSS bits3638ef1d<>+0(SB), Y8
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bits3c088889<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VBROADCASTSS bitsbe2aaaab<>+0(SB), Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bits3f800000<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VMULPS       Y3, Y8, Y3
+	VBROADCASTSS bits37d00d01<>+0(SB), Y7
+	VBROADCASTSS bitsb493f27e<>+0(SB), Y8
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bitsbab60b61<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VBROADCASTSS bits3d2aaaab<>+0(SB), Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VBROADCASTSS bitsbf000000<>+0(SB), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VBROADCASTSS bits3f800000<>+0(SB), Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VBLENDVPS    Y5, Y3, Y7, Y6
+	VBROADCASTSS bits00000001<>+0(SB), Y8
+	VPADDD       Y8, Y4, Y8
+	VPSLLD       $0x1e, Y8, Y8
+	VBROADCASTSS bits80000000<>+0(SB), Y9
+	VANDPS       Y9, Y8, Y8
+	VXORPS       Y8, Y6, Y6
+	VMULPS       Y6, Y2, Y8
+	VMULPS       Y8, Y8, Y9
+	VSUBPS       Y1, Y0, Y0
+	VBLENDVPS    Y5, Y7, Y3, Y1
+	VPSLLD       $0x1e, Y4, Y3
+	VBROADCASTSS bits80000000<>+0(SB), Y4
+	VANDPS       Y4, Y3, Y3
+	VXORPS       Y3, Y1, Y1
+	VMULPS       Y1, Y0, Y3
+	VFMADD231PS  Y3, Y3, Y9
+	VBROADCASTSS bits219392ef<>+0(SB), Y4
+	VMAXPS       Y9, Y4, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VDIVPS       Y4, Y5, Y4
+	VMULPS       Y4, Y8, Y5
+	VMULPS       Y5, Y5, Y7
+	VBROADCASTSS bits80000000<>+0(SB), Y8
+	VXORPS       Y8, Y3, Y3
+	VMULPS       Y4, Y3, Y3
+	VFNMADD231PS Y3, Y3, Y7
+	VADDPS       Y5, Y5, Y4
+	VMULPS       Y3, Y4, Y4
+	VMULPS       Y6, Y0, Y0
+	VMULPS       Y5, Y0, Y6
+	VMULPS       Y1, Y2, Y1
+	VFNMADD231PS Y3, Y1, Y6
+	VMULPS       Y3, Y0, Y0
+	VFMADD231PS  Y5, Y1, Y0
+	VMOVAPS      Y7, Y1
+	LEAQ         (BX)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip4
+	VMOVUPS      X1, (CX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $+16, CX
+
+skip4:
+	TESTQ   $0x00000002, R9
+	JZ      skip5
+	VMOVSD  X1, (CX)
+	VPSRLDQ $0x08, Y1, Y1
+	ADDQ    $+8, CX
+
+skip5:
+	TESTQ  $0x00000001, R9
+	JZ     skip6
+	VMOVSS X1, (CX)
+
+skip6:
+	VMOVAPS      Y4, Y1
+	LEAQ         (SI)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip7
+	VMOVUPS      X1, (CX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $+16, CX
+
+skip7:
+	TESTQ   $0x00000002, R9
+	JZ      skip8
+	VMOVSD  X1, (CX)
+	VPSRLDQ $0x08, Y1, Y1
+	ADDQ    $+8, CX
+
+skip8:
+	TESTQ  $0x00000001, R9
+	JZ     skip9
+	VMOVSS X1, (CX)
+
+skip9:
+	VMOVAPS      Y6, Y1
+	LEAQ         (DI)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip10
+	VMOVUPS      X1, (CX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $+16, CX
+
+skip10:
+	TESTQ   $0x00000002, R9
+	JZ      skip11
+	VMOVSD  X1, (CX)
+	VPSRLDQ $0x08, Y1, Y1
+	ADDQ    $+8, CX
+
+skip11:
+	TESTQ  $0x00000001, R9
+	JZ     skip12
+	VMOVSS X1, (CX)
+
+skip12:
+	VMOVAPS      Y0, Y0
+	LEAQ         (R8)(AX*4), AX
+	TESTQ        $0x00000004, R9
+	JZ           skip13
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, AX
+
+skip13:
+	TESTQ   $0x00000002, R9
+	JZ      skip14
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, AX
+
+skip14:
+	TESTQ  $0x00000001, R9
+	JZ     skip15
+	VMOVSS X0, (AX)
+
+skip15:
+skip3:
+	VZEROUPPER
+	RET
+
+// func intensitySIMD(level []float32, curvature []float32, valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, knee float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·intensitySIMD(SB), NOSPLIT, $0-148
+	XORL         AX, AX
+	MOVQ         valueRe_base+48(FP), CX
+	MOVQ         valueIm_base+72(FP), DX
+	MOVQ         slopeRe_base+96(FP), BX
+	MOVQ         slopeIm_base+120(FP), SI
+	MOVQ         level_base+0(FP), DI
+	MOVQ         curvature_base+24(FP), R8
+	VBROADCASTSS knee+144(FP), Y0
+	VBROADCASTSS bits40000000<>+0(SB), Y1
+	VBROADCASTSS bits80000000<>+0(SB), Y2
+	MOVQ         level_len+8(FP), R9
+	SUBQ         $+8, R9
+	JLT          done2
+
+loop1:
+	VMOVUPS      (CX)(AX*4), Y3
+	VMULPS       Y3, Y3, Y4
+	VMOVUPS      (DX)(AX*4), Y5
+	VFMADD231PS  Y5, Y5, Y4
+	VMINPS       Y4, Y0, Y6
+	VMAXPS       Y4, Y0, Y7
+	VDIVPS       Y7, Y0, Y7
+	VSUBPS       Y7, Y1, Y8
+	VMULPS       Y8, Y6, Y6
+	VMOVUPS      (BX)(AX*4), Y8
+	VMULPS       Y7, Y8, Y8
+	VMULPS       Y8, Y8, Y9
+	VMOVUPS      (SI)(AX*4), Y10
+	VMULPS       Y7, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y9
+	VSUBPS       Y4, Y0, Y4
+	VANDPS       Y2, Y4, Y4
+	VXORPS       Y4, Y9, Y4
+	VMULPS       Y7, Y3, Y3
+	VMULPS       Y8, Y3, Y9
+	VMULPS       Y7, Y5, Y5
+	VFMADD231PS  Y10, Y5, Y9
+	VMULPS       Y8, Y5, Y5
+	VFNMADD231PS Y10, Y3, Y5
+	VMOVUPS      Y6, (DI)(AX*4)
+	VMOVUPS      Y4, (R8)(AX*4)
+	VMOVUPS      Y9, (BX)(AX*4)
+	VMOVUPS      Y5, (SI)(AX*4)
+	ADDQ         $+8, AX
+	SUBQ         $+8, R9
+	JGE          loop1
+
+done2:
+	ADDQ         $+8, R9
+	TESTQ        $0x00000007, R9
+	JZ           skip3
+	MOVQ         R9, R11
+	LEAQ         masks<>+32(SB), R10
+	NEGQ         R11
+	VMOVUPS      (R10)(R11*4), Y3
+	VMASKMOVPS   (CX)(AX*4), Y3, Y3
+	VMULPS       Y3, Y3, Y4
+	VMOVUPS      (R10)(R11*4), Y5
+	VMASKMOVPS   (DX)(AX*4), Y5, Y5
+	VFMADD231PS  Y5, Y5, Y4
+	VMINPS       Y4, Y0, Y6
+	VMAXPS       Y4, Y0, Y7
+	VDIVPS       Y7, Y0, Y7
+	VSUBPS       Y7, Y1, Y1
+	VMULPS       Y1, Y6, Y1
+	VMOVUPS      (R10)(R11*4), Y6
+	VMASKMOVPS   (BX)(AX*4), Y6, Y6
+	VMULPS       Y7, Y6, Y6
+	VMULPS       Y6, Y6, Y8
+	VMOVUPS      (R10)(R11*4), Y9
+	VMASKMOVPS   (SI)(AX*4), Y9, Y9
+	VMULPS       Y7, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y8
+	VSUBPS       Y4, Y0, Y0
+	VANDPS       Y2, Y0, Y0
+	VXORPS       Y0, Y8, Y0
+	VMULPS       Y7, Y3, Y2
+	VMULPS       Y6, Y2, Y3
+	VMULPS       Y7, Y5, Y4
+	VFMADD231PS  Y9, Y4, Y3
+	VMULPS       Y6, Y4, Y4
+	VFNMADD231PS Y9, Y2, Y4
+	VMOVAPS      Y1, Y1
+	LEAQ         (DI)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip4
+	VMOVUPS      X1, (CX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $+16, CX
+
+skip4:
+	TESTQ   $0x00000002, R9
+	JZ      skip5
+	VMOVSD  X1, (CX)
+	VPSRLDQ $0x08, Y1, Y1
+	ADDQ    $+8, CX
+
+skip5:
+	TESTQ  $0x00000001, R9
+	JZ     skip6
+	VMOVSS X1, (CX)
+
+skip6:
+	VMOVAPS      Y0, Y0
+	LEAQ         (R8)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip7
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, CX
+
+skip7:
+	TESTQ   $0x00000002, R9
+	JZ      skip8
+	VMOVSD  X0, (CX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, CX
+
+skip8:
+	TESTQ  $0x00000001, R9
+	JZ     skip9
+	VMOVSS X0, (CX)
+
+skip9:
+	VMOVAPS      Y3, Y0
+	LEAQ         (BX)(AX*4), CX
+	TESTQ        $0x00000004, R9
+	JZ           skip10
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, CX
+
+skip10:
+	TESTQ   $0x00000002, R9
+	JZ      skip11
+	VMOVSD  X0, (CX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, CX
+
+skip11:
+	TESTQ  $0x00000001, R9
+	JZ     skip12
+	VMOVSS X0, (CX)
+
+skip12:
+	VMOVAPS      Y4, Y0
+	LEAQ         (SI)(AX*4), AX
+	TESTQ        $0x00000004, R9
+	JZ           skip13
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, AX
+
+skip13:
+	TESTQ   $0x00000002, R9
+	JZ      skip14
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, AX
+
+skip14:
+	TESTQ  $0x00000001, R9
+	JZ     skip15
+	VMOVSS X0, (AX)
+
+skip15:
 skip3:
 	VZEROUPPER
 	RET

@@ -66,7 +66,15 @@ func addRampSIMD(dst []float32, x []float32, index []float32, first float32, ste
 	panic(absent)
 }
 
+func sqrtSIMD(dst []float32, src []float32) { panic(absent) }
+
 func expSIMD(dst []float32, src []float32) { panic(absent) }
+
+func logSIMD(dst []float32, src []float32) { panic(absent) }
+
+func atan2SIMD(dst []float32, y []float32, x []float32) { panic(absent) }
+
+func sincosSIMD(sin []float32, cos []float32, src []float32) { panic(absent) }
 
 func powerSIMD(dst []float32, re []float32, im []float32) { panic(absent) }
 
@@ -91,3 +99,31 @@ func radialSIMD(re []float32, im []float32, c0 float32, c1 float32, c2 float32, 
 }
 
 func rotateSIMD(re []float32, im []float32, uRe []float32, uIm []float32) { panic(absent) }
+
+func squareSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32) {
+	panic(absent)
+}
+
+func asinhSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32) {
+	panic(absent)
+}
+
+func acoshSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32) {
+	panic(absent)
+}
+
+func atanhSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32) {
+	panic(absent)
+}
+
+func coshSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32) {
+	panic(absent)
+}
+
+func tanhSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32) {
+	panic(absent)
+}
+
+func intensitySIMD(level []float32, curvature []float32, valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, knee float32) {
+	panic(absent)
+}

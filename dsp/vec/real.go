@@ -1,7 +1,5 @@
 package vec
 
-import "math"
-
 // CountOver returns how many elements of x are NaN or at least limit in magnitude.
 func CountOver(x []float32, limit float32) (count int) {
 	if accelerated {
@@ -84,17 +82,5 @@ func AddRamp(dst, x, index []float32, first, step float32) {
 	}
 	for i := range dst {
 		dst[i] += x[i] * (step * (first + index[i]))
-	}
-}
-
-// Exp sets dst to exp(src), with src clamped to ±87 so that the result is normal and finite. dst may be src.
-func Exp(dst, src []float32) {
-	src = head(src, len(dst))
-	if accelerated {
-		expSIMD(dst, src)
-		return
-	}
-	for i := range dst {
-		dst[i] = float32(math.Exp(float64(min(max(src[i], -87), 87))))
 	}
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func main() {
-	avx2.Write(slices.Concat(convertKernels(), realKernels(), complexKernels()))
+	avx2.Write(slices.Concat(convertKernels(), realKernels(), elementaryKernels(), complexKernels(), analyticKernels()))
 	if err := writeAbsent("../kernels_other.go", "../kernels_amd64.go"); err != nil {
 		log.Fatal(err)
 	}

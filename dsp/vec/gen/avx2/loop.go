@@ -14,6 +14,7 @@ const (
 	resident   = 8  // registers for sums and invariants; the others hold a step's values
 	smallBody  = 6  // steps up to which a body is unrolled, since the loop or a sum's latency would set its pace
 	unrolled   = 4
+	largeBody  = 64 // steps beyond which a body needs every register for its own values
 )
 
 // loop is a lane kernel being compiled.
@@ -55,7 +56,7 @@ func newLoop(k lane.Kernel) *loop {
 		}
 	}
 	for i, v := range invariants {
-		if i+copies*len(k.Find(lane.OpSum)) < resident {
+		if len(k.Steps) <= largeBody && i+copies*len(k.Find(lane.OpSum)) < resident {
 			l.invariants[v] = broadcast(v)
 		}
 	}

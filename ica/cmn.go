@@ -1,0 +1,87 @@
+package ica
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/unmix-sdr/unmix/dsp/vec"
+)
+
+// CMN is the contrast of complex maximization of non-Gaussianity, Novey and Adalı (1):
+// ν·(E|G(e^(−j·Phase)·z)|² − its value for circular unit Gaussian noise).
+type CMN struct {
+	G     Nonlinearity
+	Sign  int     // ν: +1 seeks a maximum of E|G|², −1 a minimum, and 0 whichever makes the contrast positive
+	Phase float64 // θ, in radians
+}
+
+func (c CMN) String() string { return c.G.String() }
+
+func (c CMN) check() error {
+	switch {
+	case c.G.analytic == nil:
+		return errors.New("ica: CMN needs a nonlinearity G, such as ica.Asinh")
+	case c.Sign < -1 || c.Sign > 1:
+		return fmt.Errorf("ica: a CMN sign of %d; it is +1, −1, or 0 for automatic", c.Sign)
+	case math.IsNaN(c.Phase) || math.IsInf(c.Phase, 0):
+		return fmt.Errorf("ica: a CMN phase of %g; it is a finite angle in radians", c.Phase)
+	}
+	return nil
+}
+
+// Score implements Contrast.
+func (c CMN) Score(re, im []float32) (value, curvature float64) {
+	if len(re) == 0 {
+		return 0, 0
+	}
+	w, n := borrowWorkspace(), float64(len(re))
+	defer workspaces.Put(w)
+	w.spin(re, im, 1, -c.Phase)
+	if !c.G.entire {
+		curvature = c.G.probedCurvature(w, vec.Complex{Re: re, Im: im})
+	}
+	for z := range inBatches(re, im) {
+		level, bend := c.G.intensity(w, z)
+		value += vec.Sum(level) / n
+		if c.G.entire {
+			curvature += vec.Sum(bend) / n
+		}
+	}
+	value -= c.G.gaussian()
+	nu := float64(c.Sign)
+	if nu == 0 {
+		nu = math.Copysign(1, value)
+	}
+	w.spin(re, im, nu, c.Phase)
+	return nu * value, nu * curvature
+}
+
+// probedCurvature estimates E ∂²|G|²/∂z∂z* by a five-point stencil, on samples spread over z. E|g|² will not do for a G
+// with singularities: it diverges at some, and misses the crease along a branch cut, which bends the other way.
+func (a *analytic) probedCurvature(w *workspace, z vec.Complex) float64 {
+	const (
+		most = 2 * workLength // samples
+		h    = 1.0 / 8        // wide enough for a fair share of them to straddle a cut
+	)
+	stencil := [...]struct {
+		x, y   float32
+		weight float64
+	}{{0, 0, -4}, {h, 0, 1}, {-h, 0, 1}, {0, h, 1}, {0, -h, 1}}
+	count, sum := min(len(z.Re), most), 0.0
+	stride := float64(len(z.Re)) / float64(count)
+	for from := 0; from < count; from += workLength {
+		n := min(workLength, count-from)
+		centres, moved := w.input.first(n), w.slope.first(n)
+		for i := range n {
+			k := int(float64(from+i) * stride)
+			centres.Re[i], centres.Im[i] = z.Re[k], z.Im[k]
+		}
+		for _, point := range stencil {
+			vec.Affine(moved.Re, centres.Re, 1, point.x)
+			vec.Affine(moved.Im, centres.Im, 1, point.y)
+			sum += point.weight * vec.Sum(a.levels(w, moved))
+		}
+	}
+	return sum / (4 * h * h * float64(count))
+}
