@@ -61,14 +61,14 @@ func (c CMN) Score(re, im []float32) (value, curvature float64) {
 // with singularities: it diverges at some, and misses the crease along a branch cut, which bends the other way.
 func (a *analytic) probedCurvature(w *workspace, z vec.Complex) float64 {
 	const (
-		most = 2 * workLength // samples
-		h    = 1.0 / 8        // wide enough for a fair share of them to straddle a cut
+		least, oneIn = 2 * workLength, 16 // samples
+		h            = 1.0 / 8            // wide enough for a fair share of them to straddle a cut
 	)
 	stencil := [...]struct {
 		x, y   float32
 		weight float64
 	}{{0, 0, -4}, {h, 0, 1}, {-h, 0, 1}, {0, h, 1}, {0, -h, 1}}
-	count, sum := min(len(z.Re), most), 0.0
+	count, sum := min(len(z.Re), max(least, len(z.Re)/oneIn)), 0.0
 	stride := float64(len(z.Re)) / float64(count)
 	for from := 0; from < count; from += workLength {
 		n := min(workLength, count-from)

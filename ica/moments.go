@@ -14,7 +14,7 @@ func standardized[T complex64 | complex128](samples []T) vec.Complex {
 	var peak float64
 	kept := make([]complex128, 0, len(samples))
 	for _, sample := range samples {
-		if v := complex128(sample); v-v == 0 {
+		if v := complex128(sample); !cmplx.IsNaN(v) && !cmplx.IsInf(v) {
 			kept, peak = append(kept, v), max(peak, math.Abs(real(v)), math.Abs(imag(v)))
 		}
 	}

@@ -44,6 +44,7 @@ func (w *workspace) spin(re, im []float32, gain, phase float64) {
 		return
 	}
 	by, u := cmplx.Rect(gain, phase), w.phasor.first(workLength)
+	w.phasor = workRows{}
 	vec.Affine(u.Re, u.Re, 0, float32(real(by)))
 	vec.Affine(u.Im, u.Im, 0, float32(imag(by)))
 	for z := range inBatches(re, im) {

@@ -19,7 +19,7 @@ type kernel struct {
 	sums    bool
 }
 
-type rows = [4][]float32
+type rows = [6][]float32
 
 var kernels = []kernel{
 	widening("WidenU8", WidenU8),
@@ -35,6 +35,17 @@ var kernels = []kernel{
 	mapping("Product", 3, 0, func(r rows) { Product(r[0], r[1], r[2]) }),
 	mapping("AddRamp", 3, 1e-6, func(r rows) { AddRamp(r[0], r[1], r[2], 5, 0.1) }),
 	mapping("Exp", 2, 2e-7, func(r rows) { Exp(r[0], r[1]) }),
+	mapping("Sqrt", 2, 0, func(r rows) { Sqrt(r[0], r[1]) }),
+	mapping("Log", 2, 3e-7, func(r rows) { Log(r[0], r[1]) }),
+	mapping("Atan2", 3, 3e-7, func(r rows) { Atan2(r[0], r[1], r[2]) }),
+	mapping("Sincos", 3, 2e-7, func(r rows) { Sincos(r[0], r[1], r[2]) }),
+	analyticMapping("Square", Square),
+	analyticMapping("Asinh", Asinh),
+	analyticMapping("Acosh", Acosh),
+	analyticMapping("Atanh", Atanh),
+	analyticMapping("Cosh", Cosh),
+	analyticMapping("Tanh", Tanh),
+	mapping("Intensity", 6, 2e-6, func(r rows) { Intensity(r[0], r[1], Complex{r[2], r[3]}, Complex{r[4], r[5]}, 3) }),
 	mapping("Power", 3, 2e-7, func(r rows) { Power(r[0], r[1], r[2]) }),
 	mapping("Cubic", 2, 2e-6, func(r rows) { Cubic(r[0], r[1], -0.5, 2, 0.3-0.6i) }),
 	mapping("Radial", 2, 2e-6, func(r rows) { Radial(r[0], r[1], [4]float32{0.5, -0.2, 0.7, 0.3}, 0.4-0.1i) }),
@@ -77,6 +88,10 @@ func mapping(name string, count int, tolerance float64, f func(rows)) kernel {
 		}, func() []float64 { return numbers(r[:]...) }
 	}
 	return kernel{name: name, tolerance: tolerance, slices: count, prepare: prepare}
+}
+
+func analyticMapping(name string, f func(G, g, z Complex)) kernel {
+	return mapping(name, 6, 1e-4, func(r rows) { f(Complex{r[0], r[1]}, Complex{r[2], r[3]}, Complex{r[4], r[5]}) })
 }
 
 func summing(name string, count int, tolerance float64, f func(r rows, out []float64)) kernel {
