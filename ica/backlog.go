@@ -18,18 +18,18 @@ func (s stretch) len() int { return int(s.to - s.from) }
 type comb struct {
 	from                int64
 	teeth, width, pitch int
-	phase               int // combs of width 1 that differ in phase alone share no frame
+	phase               int // combs that differ in phase alone share no frame
 }
 
 // whole picks every frame of s.
 func (s stretch) whole() comb { return comb{from: s.from, teeth: 1, width: s.len(), pitch: s.len()} }
 
-// thin picks one frame of s in each stride.
-func (s stretch) thin(stride, phase int) comb {
+// thin picks one frame of s in each stride, in teeth of the given width.
+func (s stretch) thin(stride, width, phase int) comb {
 	if stride == 1 {
 		return s.whole()
 	}
-	return comb{from: s.from, teeth: s.len() / stride, width: 1, pitch: stride, phase: phase}
+	return comb{from: s.from, teeth: s.len() / (stride * width), width: width, pitch: stride * width, phase: phase}
 }
 
 // snippets picks at most the given number of runs of width frames, spread over s.
@@ -41,13 +41,13 @@ func (s stretch) snippets(most, width int) comb {
 // tooth returns where tooth k begins. Teeth are jittered, so that no two carriers alias onto each other.
 func (c comb) tooth(k int) int64 {
 	const golden = 0x9E3779B97F4A7C15 // 2⁶⁴/φ
-	room := c.pitch - c.width + 1
-	jitter, _ := bits.Mul64(uint64(k)*uint64(k)*golden, uint64(room))
-	offset := int(jitter) + c.phase
-	if offset >= room {
-		offset -= room
+	slots := c.pitch / c.width
+	jitter, _ := bits.Mul64(uint64(k)*uint64(k)*golden, uint64(slots))
+	slot := int(jitter) + c.phase
+	if slot >= slots {
+		slot -= slots
 	}
-	return c.from + int64(k*c.pitch+offset)
+	return c.from + int64(k*c.pitch+slot*c.width)
 }
 
 // frames is something to learn from.

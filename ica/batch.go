@@ -33,7 +33,7 @@ type Model struct {
 }
 
 // Separate parts the stations in a recording over which the channel stands still, given a slice for each antenna.
-// Noise alone gives no outputs.
+// Noise alone gives no outputs. The automatic method learns from as many samples as the stations need, up to 131,072.
 func Separate[T Complex](antennas [][]T, o BatchOptions) (outputs [][]T, model Model, err error) {
 	rec, err := newRecording(antennas)
 	if err != nil {
@@ -93,7 +93,7 @@ func checkWeights(W cmat.Matrix, channels int) error {
 }
 
 // learnAutomatically treats the recording as one run of the streaming separator.
-func learnAutomatically[T Complex](rec recording[T], o BatchOptions) (white, Model) {
+func learnAutomatically[T Complex](rec *recording[T], o BatchOptions) (white, Model) {
 	r := run{frames: rec, offset: new(offset), W: o.Start}
 	r.fitter.stations, r.fitter.thorough, r.fitter.traced = o.Stations, o.Start.Rows > 0, true
 	r.begin(stretch{0, int64(rec.len())})
@@ -101,7 +101,7 @@ func learnAutomatically[T Complex](rec recording[T], o BatchOptions) (white, Mod
 	return space, Model{Unmixing: W, Trace: r.fitter.core.Trace, Converged: r.fitter.core.Converged}
 }
 
-func learnByMethod[T Complex](rec recording[T], o BatchOptions) (white, Model) {
+func learnByMethod[T Complex](rec *recording[T], o BatchOptions) (white, Model) {
 	x, space := whiten(rec)
 	stations := o.Stations
 	if stations == 0 && rec.len() < fewestToFit {
@@ -126,7 +126,7 @@ func learnByMethod[T Complex](rec recording[T], o BatchOptions) (white, Model) {
 }
 
 // whiten returns a recording's samples, mean-free and white.
-func whiten[T Complex](rec recording[T]) (dsp.Tile, white) {
+func whiten[T Complex](rec *recording[T]) (dsp.Tile, white) {
 	y := rec.gather(new(dsp.Tile), stretch{0, int64(rec.len())}.whole())
 	centre(y)
 	space := newWhite(covariance(y))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/dsp/vec"
 )
 
@@ -12,7 +13,7 @@ import (
 // ν·(E|G(e^(−j·Phase)·z)|² − its value for circular unit Gaussian noise).
 type CMN struct {
 	G     Nonlinearity
-	Sign  int     // ν: +1 seeks a maximum of E|G|², −1 a minimum, and 0 whichever makes the contrast positive
+	Sign  int     // ν: +1 seeks a maximum of E|G|², −1 a minimum, and 0 goes by the sign of the kurtosis, as in the paper
 	Phase float64 // θ, in radians
 }
 
@@ -37,6 +38,7 @@ func (c CMN) Score(re, im []float32) (value, curvature float64) {
 	}
 	w, n := borrowWorkspace(), float64(len(re))
 	defer workspaces.Put(w)
+	nu := float64(c.signFor(re, im))
 	w.spin(re, im, 1, -c.Phase)
 	if !c.G.entire {
 		curvature = c.G.probedCurvature(w, vec.Complex{Re: re, Im: im})
@@ -49,20 +51,38 @@ func (c CMN) Score(re, im []float32) (value, curvature float64) {
 		}
 	}
 	value -= c.G.gaussian()
-	nu := float64(c.Sign)
-	if nu == 0 {
-		nu = math.Copysign(1, value)
-	}
 	w.spin(re, im, nu, c.Phase)
 	return nu * value, nu * curvature
+}
+
+// signFor returns ν for an output: towards a constant envelope's E|G|² if it is sub-Gaussian, and away if not. The side
+// of Gaussian that E|G|² itself lies on will not do, since a mixture of real-valued sources is far from circular.
+func (c CMN) signFor(re, im []float32) int {
+	if c.Sign != 0 {
+		return c.Sign
+	}
+	if kurtosis, _, _ := cumulant(re, im); (kurtosis < 0) == (c.G.ring() > c.G.gaussian()) {
+		return 1
+	}
+	return -1
+}
+
+// signed returns a contrast for each output of z, with its sign fixed: one that flipped during a run would be a step in
+// the objective.
+func (c CMN) signed(z dsp.Tile) []Contrast {
+	all := make([]Contrast, z.Channels())
+	for k := range all {
+		all[k] = CMN{G: c.G, Sign: c.signFor(z.IQ(k)), Phase: c.Phase}
+	}
+	return all
 }
 
 // probedCurvature estimates E ∂²|G|²/∂z∂z* by a five-point stencil, on samples spread over z. E|g|² will not do for a G
 // with singularities: it diverges at some, and misses the crease along a branch cut, which bends the other way.
 func (a *analytic) probedCurvature(w *workspace, z vec.Complex) float64 {
 	const (
-		least, oneIn = 2 * workLength, 16 // samples
-		h            = 1.0 / 8            // wide enough for a fair share of them to straddle a cut
+		least, oneIn = 256, 16 // samples
+		h            = 1.0 / 8 // wide enough for a fair share of them to straddle a cut
 	)
 	stencil := [...]struct {
 		x, y   float32

@@ -73,12 +73,12 @@ func shape(re, im []float32) float64 {
 
 // addLoudBands bounds the noise within each band as noiseBound does over all, which holds for noise of any colour.
 func addLoudBands(all []evidence, W cmat.Matrix) {
-	const width, loudInBand = 4, 0.1
+	const loudInBand = 0.1
 	parts := make([]float64, len(all))
-	for from := 0; from < dsp.Bins; from += width {
+	for from := 0; from < dsp.Bins; from += bandWidth {
 		powers, noise := make([]float64, len(all)), make([]float64, len(all))
 		for k, e := range all {
-			powers[k] = e.spectrum.band(from, width)
+			powers[k] = e.spectrum.band(from)
 		}
 		for antenna := range W.Cols {
 			total := math.SmallestNonzeroFloat64 // (R⁻¹)ᵢᵢ in this band, if the outputs are uncorrelated in it
@@ -92,7 +92,7 @@ func addLoudBands(all []evidence, W cmat.Matrix) {
 		}
 		for k := range all {
 			if noise[k] < loudInBand {
-				all[k].peaks += powers[k] * width / dsp.Bins
+				all[k].peaks += powers[k] * bandWidth / dsp.Bins
 			}
 		}
 	}

@@ -45,6 +45,7 @@ type fitter struct {
 	stations int  // to return; 0 for as many as there are
 	thorough bool // the start may be a saddle, so certify the core's end
 	traced   bool // keep the core to one run, for its trace
+	tracking bool // the channel has only drifted since the last fit
 	core     Solution
 
 	z, drift, subset dsp.Tile
@@ -156,6 +157,9 @@ func (f *fitter) climb(x dsp.Tile, method Method, theta cmat.Matrix) Solution {
 		}
 	} else { // its contrast may be of any scale, and its update slow
 		solver.MaxIterations, solver.Tolerance = 200, 0.01/n
+		if f.tracking {
+			solver.MaxIterations = 3 // and goes on with the next piece
+		}
 		solver.weigh = func(terms []float64, k int) float64 {
 			return square(terms[k]) / (max(square(slices.Max(terms)), square(slices.Min(terms))) + silence)
 		}

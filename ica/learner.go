@@ -165,6 +165,7 @@ func (l *Learner) advance(from int64, end cut, open bool) {
 	}
 
 	learned, fitted := true, true
+	l.run.fitter.tracking = len(l.stations) > 0 && !l.jumped
 	switch goesOn := l.open && from == l.run.span.from; {
 	case goesOn && (l.watching || piece.len() < min(2*l.run.fitted, settled)):
 		learned, fitted, lead = l.run.extend(l.backlog.from, end.at), false, min(lead, stepRamp)

@@ -21,6 +21,7 @@ type analytic struct {
 	clearance func(z complex128) float64 // the distance to where |G|² is not smooth; nil if no such place is known
 
 	gaussian func() float64 // E|G|² for circular unit Gaussian noise
+	ring     func() float64 // and for a constant envelope
 }
 
 // farKnee bounds a G that has no pole, beyond the reach of any sample but a rare spike.
@@ -99,6 +100,15 @@ func bounded(v complex128) complex128 {
 
 func define(a analytic) Nonlinearity {
 	a.gaussian = sync.OnceValue(func() float64 { return overGaussian(a.levels) })
+	a.ring = sync.OnceValue(func() float64 {
+		z, w := vec.Complex{Re: make([]float32, workLength), Im: make([]float32, workLength)}, borrowWorkspace()
+		defer workspaces.Put(w)
+		for i := range z.Re {
+			sin, cos := math.Sincos(2 * math.Pi * (float64(i) + 0.5) / workLength)
+			z.Re[i], z.Im[i] = float32(cos), float32(sin)
+		}
+		return vec.Sum(a.levels(w, z)) / workLength
+	})
 	return Nonlinearity{&a}
 }
 

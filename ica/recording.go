@@ -17,20 +17,23 @@ import (
 type recording[T Complex] struct {
 	antennas [][]T
 	gain     float64 // a power of two that brings any scale within float32
+
+	starts []int
+	staged []complex64
 }
 
 var errNotFinite = errors.New("ica: the samples hold NaN or Inf")
 
-func newRecording[T Complex](antennas [][]T) (recording[T], error) {
+func newRecording[T Complex](antennas [][]T) (*recording[T], error) {
 	const probes = 256
-	r := recording[T]{antennas: antennas, gain: 1}
+	r := &recording[T]{antennas: antennas, gain: 1}
 	switch {
 	case len(antennas) < 1 || len(antennas) > dsp.MaxChannels:
-		return r, fmt.Errorf("ica: %d antennas; an array has from 1 to %d, each a slice of its samples", len(antennas), dsp.MaxChannels)
+		return nil, fmt.Errorf("ica: %d antennas; an array has from 1 to %d, each a slice of its samples", len(antennas), dsp.MaxChannels)
 	case slices.ContainsFunc(antennas, func(y []T) bool { return len(y) != r.len() }):
-		return r, errors.New("ica: the antennas differ in length")
+		return nil, errors.New("ica: the antennas differ in length")
 	case r.len() <= len(antennas):
-		return r, fmt.Errorf("ica: %d samples are too few for %d antennas", r.len(), len(antennas))
+		return nil, fmt.Errorf("ica: %d samples are too few for %d antennas", r.len(), len(antennas))
 	}
 	peak := 0.0
 	for _, y := range antennas {
@@ -39,43 +42,51 @@ func newRecording[T Complex](antennas [][]T) (recording[T], error) {
 		}
 	}
 	if !finite(peak) {
-		return r, errNotFinite
+		return nil, errNotFinite
 	}
 	_, exponent := math.Frexp(peak)
 	r.gain = math.Ldexp(1, min(-exponent, 1000))
 	return r, nil
 }
 
-func (r recording[T]) len() int { return len(r.antennas[0]) }
+func (r *recording[T]) len() int { return len(r.antennas[0]) }
 
-func (r recording[T]) gather(dst *dsp.Tile, c comb) dsp.Tile {
-	const batch = 256 // teeth
-	var starts [batch]int
+func (r *recording[T]) gather(dst *dsp.Tile, c comb) dsp.Tile {
 	dst.Resize(len(r.antennas), c.teeth*c.width)
-	for first := 0; first < c.teeth; first += batch {
-		teeth := starts[:min(batch, c.teeth-first)]
-		for k := range teeth {
-			teeth[k] = int(c.tooth(first + k))
-		}
-		for channel, y := range r.antennas {
-			re, im := dst.IQ(channel)
-			i := first * c.width
-			for _, start := range teeth {
-				for _, v := range y[start : start+c.width] {
-					re[i], im[i] = float32(r.gain*real(complex128(v))), float32(r.gain*imag(complex128(v)))
-					i++
+	r.starts, r.staged = resize(r.starts, c.teeth), resize(r.staged, dst.Len())
+	starts := r.starts
+	for k := range starts {
+		starts[k] = int(c.tooth(k))
+	}
+	for channel, y := range r.antennas {
+		row, gain := r.staged[:0], r.gain
+		switch y := any(y).(type) {
+		case []complex64:
+			for _, start := range starts {
+				if c.width == 1 { // without a call, so that misses of the cache overlap
+					row = append(row, y[start])
+				} else {
+					row = append(row, y[start:start+c.width]...)
 				}
 			}
+		case []complex128: // which may lie beyond float32 until scaled
+			for _, start := range starts {
+				for _, v := range y[start : start+c.width] {
+					row = append(row, complex(float32(gain*real(v)), float32(gain*imag(v))))
+				}
+			}
+			gain = 1
 		}
-	}
-	for i := range dst.Rows {
-		vec.Blank(dst.Row(i), dst.Row(i), dsp.Absurd)
+		values := dsp.Floats(row)
+		vec.Affine(values, values, float32(gain), 0)
+		vec.Blank(values, values, dsp.Absurd)
+		dst.Select(channel, channel+1).Load(row)
 	}
 	return *dst
 }
 
 // apply returns W times the antennas, in their own precision.
-func (r recording[T]) apply(W cmat.Matrix) ([][]T, error) {
+func (r *recording[T]) apply(W cmat.Matrix) ([][]T, error) {
 	const batch = 512 // samples, which stay in cache
 	outputs := make([][]T, W.Rows)
 	for k := range outputs {

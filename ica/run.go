@@ -36,7 +36,7 @@ type run struct {
 func (r *run) begin(piece stretch) {
 	stride, s := (piece.len()+mostToFit-1)/mostToFit, &r.sample
 	r.span, r.fitted, r.whitener = piece, piece.len(), Whitener{Memory: runMemory}
-	s.white, s.stride = r.observe(piece.thin(stride, 0)), stride
+	s.white, s.stride = r.observe(piece.thin(stride, 1, 0)), stride
 	if s.rank() == 0 || piece.len() < fewestToFit {
 		r.W, r.findings = cmat.New(0, s.R.Cols), nil
 		r.offset.update(s.R)
@@ -50,7 +50,13 @@ func (r *run) begin(piece stretch) {
 
 	theta, findings := r.fitter.fit(s, r.W)
 	r.W, r.findings = s.weights(theta), findings
-	r.stepThrough(piece, stride, 1, int(min(r.needed()/float64(s.x.Len())+1, float64(stride))))
+	steps := min(int(r.needed())/s.x.Len()+1, stride, DefaultLookAhead/mostToFit)
+	if stride > 1 && dense(steps, stride) {
+		r.whitener.samples = fewestToStep // the steps meet the fit's frames again
+		r.stepThrough(piece, stride, 0, steps)
+	} else {
+		r.stepThrough(piece, stride, 1, steps)
+	}
 }
 
 // needed returns the number of samples that bring the most demanding station's error of estimation to 0.3% of its
@@ -83,10 +89,18 @@ func (r *run) extend(oldest, end int64) bool {
 	return true
 }
 
+// dense reports whether so many phases of a stride are taken that runs of frames, which are far cheaper to fetch, tell
+// about as much as single ones.
+func dense(phases, stride int) bool { return 4*phases >= stride }
+
 // stepThrough takes a step on each of the given phases of a piece, thinned by stride.
 func (r *run) stepThrough(piece stretch, stride, firstPhase, endPhase int) {
+	width := 1
+	if firstPhase == 0 && dense(endPhase, stride) {
+		width = 256
+	}
 	for phase := firstPhase; phase < endPhase; phase++ {
-		space := r.observe(piece.thin(stride, phase))
+		space := r.observe(piece.thin(stride, width, phase))
 		x, share := mix(&r.sample.x, space.V, r.y), float64(r.y.Len())/r.whitener.samples
 		if r.fitter.method.automatic() {
 			r.stepFreely(x, space, share)

@@ -68,18 +68,31 @@ func (s Solver) solve(objective Objective, start cmat.Matrix) Solution {
 	return s.climb(objective, start)
 }
 
-// solveSampled runs on white samples. A contrast that chooses one for each output does so after a first run.
+// solveSampled runs on white samples, again if the contrast turns out to depend on the outputs. The trace is that of
+// the last run.
 func (s Solver) solveSampled(x dsp.Tile, start cmat.Matrix, scratch *dsp.Tile) Solution {
-	objective := Sampled{x: x, contrasts: []Contrast{Kurtosis{}}, z: scratch}
-	if s.Contrast != nil {
-		objective.contrasts[0] = s.Contrast
+	run := func(theta cmat.Matrix, contrasts ...Contrast) Solution {
+		return s.solve(Sampled{x: x, contrasts: contrasts, z: scratch}, theta)
 	}
-	solution := s.solve(objective, start)
-	if chooser, ok := s.Contrast.(interface{ choose(dsp.Tile) []Contrast }); ok {
-		objective.contrasts = chooser.choose(mix(scratch, solution.Theta, x))
-		solution = s.solve(objective, solution.Theta)
+	switch c := s.Contrast.(type) {
+	case nil:
+		return run(start, Kurtosis{})
+	case BestCMN:
+		theta := run(start, Kurtosis{}).Theta
+		return run(theta, c.choose(mix(scratch, theta, x))...)
+	case CMN:
+		const mostRuns = 3
+		solution, signs := Solution{Theta: start}, []Contrast(nil)
+		for range mostRuns {
+			found := c.signed(mix(scratch, solution.Theta, x))
+			if slices.Equal(found, signs) {
+				break
+			}
+			solution, signs = run(solution.Theta, found...), found
+		}
+		return solution
 	}
-	return solution
+	return run(start, s.Contrast)
 }
 
 // point is a matrix with orthonormal rows, and the objective there.

@@ -44,20 +44,22 @@ func (s *spectrum) persistence() (frames float64) {
 	return frames
 }
 
-// band returns the mean power of width bins from the given one, wrapping round.
-func (s *spectrum) band(from, width int) (power float64) {
-	for bin := range width {
+// bandWidth is the number of bins in a band.
+const bandWidth = 4
+
+// band returns the mean power of the band from the given bin, wrapping round.
+func (s *spectrum) band(from int) (power float64) {
+	for bin := range bandWidth {
 		power += s[(from+bin+dsp.Bins)%dsp.Bins]
 	}
-	return power / float64(width)
+	return power / bandWidth
 }
 
 // floor returns the share of the power that is white noise, or more if the output's station fills most of the band.
 func (s *spectrum) floor() float64 {
-	const width = 4 // bins
-	var bands [dsp.Bins / width]float64
+	var bands [dsp.Bins / bandWidth]float64
 	for k := range bands {
-		bands[k] = s.band(k*width, width)
+		bands[k] = s.band(k * bandWidth)
 	}
 	slices.Sort(bands[:])
 	return bands[2] // the lowest two may be where the receiver's filter rolls off
@@ -66,9 +68,9 @@ func (s *spectrum) floor() float64 {
 // lines returns the share of the power that stands in narrow peaks, 10 dB over the spectrum on both sides. A
 // receiver's filter colours noise too, but does not make lines of it.
 func (s *spectrum) lines() (share float64) {
-	const skirt, side = 3, 4 // bins
+	const skirt = 3 // bins
 	for bin, power := range s {
-		if power > 10*max(s.band(bin-skirt-side+1, side), s.band(bin+skirt, side)) {
+		if power > 10*max(s.band(bin-skirt-bandWidth+1), s.band(bin+skirt)) {
 			share += power / dsp.Bins
 		}
 	}
