@@ -8,7 +8,7 @@ CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/unmix
 GOLANGCI := $(CACHE)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 NODE_MODULES := .ci/node_modules/.package-lock.json
 
-.PHONY: build test test-race test-purego bench generate check-generated check-tidy cross lint lint-go lint-page
+.PHONY: build test test-race test-purego bench papers generate check-generated check-tidy cross lint lint-go lint-page
 
 build:
 	go build -trimpath ./cmd/unmix
@@ -26,6 +26,10 @@ test-purego:
 # One package at a time, so that they do not compete for cores.
 bench:
 	go test -p 1 -run '^$$' -bench . -benchmem ./...
+
+# The tables and figures of docs/algorithms.md.
+papers:
+	go run ./cmd/papers
 
 generate:
 	go generate ./...
