@@ -38,13 +38,15 @@ var ErrEnough = errors.New("the reader of the output has gone")
 
 // Options configure a Pipeline. The zero value is right for most uses.
 type Options struct {
-	Lanes int // outputs; 0 for as many as the source has channels
+	Lanes  int        // outputs; 0 for as many as the source has channels
+	Method ica.Method // the zero value is automatic, and best
 }
 
 // Pipeline separates one source. It runs once.
 type Pipeline struct {
 	source  hw.Source
 	info    hw.Info
+	method  ica.Method
 	learner *ica.Learner
 	lanes   dsp.Layout
 	monitor *monitor
@@ -54,13 +56,14 @@ type Pipeline struct {
 func New(source hw.Source, o Options) (*Pipeline, error) {
 	info := source.Info()
 	frames := lookAhead(info)
-	learner, err := ica.NewLearner(ica.Options{Channels: info.Layout.Channels, Lanes: o.Lanes, LookAhead: frames})
+	learner, err := ica.NewLearner(ica.Options{Channels: info.Layout.Channels, Lanes: o.Lanes, LookAhead: frames, Method: o.Method})
 	if err != nil {
 		return nil, err
 	}
 	return &Pipeline{
 		source:  source,
 		info:    info,
+		method:  o.Method,
 		learner: learner,
 		lanes:   dsp.Layout{Format: dsp.CF32, Channels: learner.Lanes()},
 		monitor: newMonitor(State{Source: info, Lanes: learner.Lanes(), LookAhead: frames}),
@@ -76,6 +79,9 @@ func lookAhead(info hw.Info) int {
 
 // Info describes the source.
 func (p *Pipeline) Info() hw.Info { return p.info }
+
+// Method returns the method that separates.
+func (p *Pipeline) Method() ica.Method { return p.method }
 
 // Lanes returns the number of outputs.
 func (p *Pipeline) Lanes() int { return p.lanes.Channels }

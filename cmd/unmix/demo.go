@@ -9,7 +9,10 @@ import (
 )
 
 func newDemoCommand() *cobra.Command {
-	var scope scopeFlags
+	var (
+		method methodFlags
+		scope  scopeFlags
+	)
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch simulated stations come apart in a browser",
@@ -24,13 +27,14 @@ serves the scope. It needs no radio and no recording.`,
 				return err
 			}
 			defer source.Close()
-			pipeline, err := stream.New(hw.Paced(source), stream.Options{})
+			pipeline, err := stream.New(hw.Paced(source), stream.Options{Method: method.Method})
 			if err != nil {
 				return err
 			}
 			return scope.watch(cmd, pipeline)
 		},
 	}
+	method.register(cmd)
 	scope.register(cmd)
 	return cmd
 }

@@ -64,10 +64,14 @@ func quantity(v float64, digits int, unit string) string {
 	return strconv.FormatFloat(v, 'g', digits, 64) + " " + unit
 }
 
-func printInfoJSON(w io.Writer, info hw.Info) error {
+func printJSON(w io.Writer, v any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(struct {
+	return encoder.Encode(v)
+}
+
+func printInfoJSON(w io.Writer, info hw.Info) error {
+	return printJSON(w, struct {
 		Format     string   `json:"format"`
 		SampleType string   `json:"sample_type"`
 		Channels   int      `json:"channels"`

@@ -5,9 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/unmix-sdr/unmix/hw"
 	"github.com/unmix-sdr/unmix/hw/replay"
-	"github.com/unmix-sdr/unmix/hw/sigmf"
 )
 
 // inputFlags say how to read the inputs. Flags override what a file says.
@@ -18,15 +16,8 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	cmd.Flags().VarP((*hertz)(&f.Frequency), "frequency", "f", "centre frequency, such as 433.92M (default: the recording's)")
 }
 
-func (f *inputFlags) open(paths []string) (hw.Source, error) { return replay.Open(paths, f.Options) }
-
-// inputFiles returns the files that the inputs may be read from: a recording is named by either of its two, or neither.
-func inputFiles(paths []string) []string {
-	var files []string
-	for _, path := range paths {
-		files = append(files, path, sigmf.Stem(path)+sigmf.MetaSuffix, sigmf.Stem(path)+sigmf.DataSuffix)
-	}
-	return files
+func (f *inputFlags) open(paths []string) (*replay.Recording, error) {
+	return replay.Open(paths, f.Options)
 }
 
 func needInput(cmd *cobra.Command, paths []string) error {

@@ -42,7 +42,7 @@ It needs no array geometry, calibration or knowledge of the modulation.`,
 		DisableSuggestions: true, // they take several lines
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(newDemoCommand(), newSeparateCommand(), newLiveCommand(), newSynthCommand(), newInfoCommand())
+	root.AddCommand(newDemoCommand(), newSeparateCommand(), newLiveCommand(), newAnalyzeCommand(), newSynthCommand(), newInfoCommand())
 	return root
 }
 

@@ -15,17 +15,28 @@ import (
 )
 
 // pipelineFlags shape the separation, in every command that has an input.
-type pipelineFlags struct{ sources count }
+type pipelineFlags struct {
+	sources count
+	method  methodFlags
+}
 
 func (f *pipelineFlags) register(cmd *cobra.Command) {
 	cmd.Flags().Var(&f.sources, "sources", "number of lanes (default: as many as channels)")
+	f.method.register(cmd)
+}
+
+func (f *pipelineFlags) check(info hw.Info) error {
+	if int(f.sources) > info.Layout.Channels {
+		return fmt.Errorf("--sources %d needs as many antennas, and %s has %d", f.sources, info.Name, info.Layout.Channels)
+	}
+	return nil
 }
 
 func (f *pipelineFlags) build(source hw.Source) (*stream.Pipeline, error) {
-	if info := source.Info(); int(f.sources) > info.Layout.Channels {
-		return nil, fmt.Errorf("--sources %d needs as many antennas, and %s has %d", f.sources, info.Name, info.Layout.Channels)
+	if err := f.check(source.Info()); err != nil {
+		return nil, err
 	}
-	return stream.New(source, stream.Options{Lanes: int(f.sources)})
+	return stream.New(source, stream.Options{Lanes: int(f.sources), Method: f.method.Method})
 }
 
 // run runs a pipeline into its sinks, and prints what it found. There is a report even if there is an error.
@@ -33,7 +44,7 @@ func run(ctx context.Context, cmd *cobra.Command, p *stream.Pipeline, sinks ...s
 	if p.Info().Layout.Channels == 1 {
 		say(cmd, "One channel passes through as it is: parting stations on one frequency needs two antennas.")
 	}
-	log := report.NewLog(p.Info(), p.Lanes())
+	log := report.NewLog(p.Info(), p.Method(), p.Lanes())
 	err := p.Run(ctx, append(sinks, log)...)
 	found := log.Report(p.Counts())
 	fmt.Fprint(cmd.ErrOrStderr(), found.Table())

@@ -63,9 +63,9 @@ func (f *separateFlags) separate(cmd *cobra.Command, paths []string) error {
 	}
 
 	if f.output == "-" {
-		err = f.toPipe(cmd, pipeline, inputFiles(paths))
+		err = f.toPipe(cmd, pipeline, source.Files)
 	} else {
-		err = f.toFolder(cmd, pipeline, inputFiles(paths))
+		err = f.toFolder(cmd, pipeline, source.Files)
 	}
 	if errors.Is(err, context.Canceled) {
 		return fmt.Errorf("interrupted: the output holds the first %d samples", pipeline.Counts().Out)

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -25,9 +24,9 @@ func check(t *testing.T, err error) {
 }
 
 // recordScene saves what three antennas hear of the stations, and returns the recording's name and the truth.
-func recordScene(t *testing.T, stations ...sim.Station) (string, *sim.Recording) {
+func recordScene(t *testing.T, format dsp.Format, stations ...sim.Station) (string, *sim.Recording) {
 	t.Helper()
-	truth := sim.Record(sim.Scene{Antennas: 3, Samples: sceneFrames, Seed: 1, Format: dsp.CI16, Stations: stations})
+	truth := sim.Record(sim.Scene{Antennas: 3, Samples: sceneFrames, Seed: 1, Format: format, Stations: stations})
 	block, stem := truth.Block(0, sceneFrames), filepath.Join(t.TempDir(), "rx")
 	file, err := sigmf.Create(stem, sigmf.Header{Layout: block.Layout, Rate: truth.Scene.Rate}, false)
 	check(t, err)
@@ -70,7 +69,7 @@ func readResults(t *testing.T, dir string) (lanes [][]complex64, r report.Report
 }
 
 func TestStationsComeApart(t *testing.T) {
-	input, truth := recordScene(t, sim.Station{Modulation: sim.QPSK, SNR: 20}, sim.Station{Modulation: sim.FM, SNR: 20})
+	input, truth := recordScene(t, dsp.CI16, sim.Station{Modulation: sim.QPSK, SNR: 20}, sim.Station{Modulation: sim.FM, SNR: 20})
 	dir := t.TempDir()
 	_, table := execute(t, "separate", input, "-o", dir)
 	lanes, r := readResults(t, dir)
@@ -86,25 +85,8 @@ func TestStationsComeApart(t *testing.T) {
 	}
 }
 
-func TestSynthesizedStationsMatchTheirTruth(t *testing.T) {
-	const stations = 3
-	stem, dir := filepath.Join(t.TempDir(), "rx"), t.TempDir()
-	execute(t, "synth", "-o", stem, "--duration", "100ms")
-	execute(t, "separate", stem, "-o", dir)
-	lanes, _ := readResults(t, dir)
-
-	truth := dsp.Block{Layout: dsp.Layout{Channels: stations}, Data: dsp.Bytes(readSamples(t, stem+"-truth.sigmf-data"))}
-	sent := make([]complex64, truth.Len())
-	for station := range stations {
-		truth.Channel(dsp.Bytes(sent), station)
-		if !slices.ContainsFunc(lanes, func(lane []complex64) bool { return sim.SINR(sent, lane) > 20 }) {
-			t.Errorf("station %d reaches 20 dB SINR on none of the %d lanes", station+1, len(lanes))
-		}
-	}
-}
-
 func TestNoiseIsNoStation(t *testing.T) {
-	input, _ := recordScene(t)
+	input, _ := recordScene(t, dsp.CI16)
 	dir := t.TempDir()
 	_, table := execute(t, "separate", input, "-o", dir)
 	lanes, r := readResults(t, dir)

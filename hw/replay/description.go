@@ -17,8 +17,9 @@ type description struct {
 	layout          dsp.Layout
 	rate, frequency float64 // 0 if unknown
 
-	path     string // of the file that holds the samples
-	pipe     bool   // it can be read only once, and its last segment is endless
+	files    []string // all that the recording is made of, headers included
+	path     string   // of the file that holds the samples
+	pipe     bool     // it can be read only once, and its last segment is endless
 	segments []segment
 }
 
@@ -49,6 +50,7 @@ func (d *description) setFile(path string) (size int64, err error) {
 	if stat.IsDir() {
 		return 0, fmt.Errorf("%s: is a folder, not a recording", path)
 	}
+	d.files = append(d.files, path)
 	d.path, d.pipe = path, !stat.Mode().IsRegular()
 	if d.pipe {
 		return endless, nil

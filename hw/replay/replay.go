@@ -20,11 +20,17 @@ type Options struct {
 	Loop      bool    // begin again at the end, with indices that keep growing
 }
 
+// Recording is an open source, and the files that it is read from.
+type Recording struct {
+	hw.Source
+	Files []string // headers and samples, which no output may replace
+}
+
 // Open plays one recording, or several as the channels of one array, in order. An error is one line that names the
 // file and the cause.
 //
 // Blocks may point into read-only maps of the file: writing to one is fatal.
-func Open(paths []string, o Options) (hw.Source, error) {
+func Open(paths []string, o Options) (*Recording, error) {
 	a, err := describeArray(paths, o)
 	if err != nil {
 		return nil, err
@@ -45,7 +51,11 @@ func Open(paths []string, o Options) (hw.Source, error) {
 	if o.Live {
 		src = hw.Paced(src)
 	}
-	return src, nil
+	r := &Recording{Source: src}
+	for _, d := range a.parts {
+		r.Files = append(r.Files, d.files...)
+	}
+	return r, nil
 }
 
 // Describe returns what Open would play, without reading a sample. The rate is 0 if unknown.

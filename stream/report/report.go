@@ -24,6 +24,7 @@ const (
 type Report struct {
 	Version   int       `json:"version"`
 	Input     Input     `json:"input"`
+	Method    Method    `json:"method"`
 	Lanes     int       `json:"lanes"`
 	Samples   int64     `json:"samples"` // separated, on each channel
 	Dropped   int64     `json:"dropped"` // read, but thrown away for lack of time
@@ -41,17 +42,36 @@ type Input struct {
 	Frequency float64 `json:"frequency"`
 }
 
+// InputOf describes a source.
+func InputOf(source hw.Info) Input {
+	return Input{source.Name, source.Kind, source.Layout.Channels, source.Rate, source.Frequency}
+}
+
+// Method names the parts of the algorithm that ran.
+type Method struct {
+	Contrast          string `json:"contrast"`
+	Update            string `json:"update"`
+	Orthogonalization string `json:"orthogonalization"`
+}
+
+// MethodOf describes a method.
+func MethodOf(m ica.Method) (names Method) {
+	names.Contrast, names.Update, names.Orthogonalization = m.Names()
+	return names
+}
+
 // Log is a stream.Sink that follows the stations, in bounded memory.
 type Log struct {
 	source    hw.Info
+	method    ica.Method
 	lanes     int
 	stations  map[int]*history // by ID
 	truncated bool
 }
 
 // NewLog returns an empty Log for a source that is separated into the given number of lanes.
-func NewLog(source hw.Info, lanes int) *Log {
-	return &Log{source: source, lanes: lanes, stations: map[int]*history{}}
+func NewLog(source hw.Info, method ica.Method, lanes int) *Log {
+	return &Log{source: source, method: method, lanes: lanes, stations: map[int]*history{}}
 }
 
 // Write notes the stations that are on.
@@ -80,7 +100,8 @@ func (*Log) Close() error { return nil }
 func (l *Log) Report(counts stream.Counts) *Report {
 	r := &Report{
 		Version:   version,
-		Input:     Input{l.source.Name, l.source.Kind, l.source.Layout.Channels, l.source.Rate, l.source.Frequency},
+		Input:     InputOf(l.source),
+		Method:    MethodOf(l.method),
 		Lanes:     l.lanes,
 		Samples:   counts.Out,
 		Dropped:   counts.Dropped,

@@ -19,7 +19,7 @@ var source = hw.Info{Name: "rx", Kind: "sigmf", Layout: dsp.Layout{Channels: 2},
 
 func gather(t *testing.T, counts stream.Counts, spans ...ica.Span) *Report {
 	t.Helper()
-	log := NewLog(source, 2)
+	log := NewLog(source, ica.Method{}, 2)
 	if err := log.Write(nil, spans); err != nil {
 		t.Fatal(err)
 	}
@@ -58,6 +58,7 @@ func TestReport(t *testing.T) {
 	var want any
 	if err := json.Unmarshal([]byte(`{
 		"version": 1,
+		"method": {"contrast": "automatic", "update": "automatic", "orthogonalization": "automatic"},
 		"input": {"name": "rx", "format": "sigmf", "channels": 2, "sample_rate": 1000, "frequency": 433920000},
 		"lanes": 2, "samples": 1000, "dropped": 100, "missing": 0,
 		"stations": [

@@ -36,7 +36,7 @@ func NewPipe(w io.Writer, o PipeOptions) (*Pipe, error) {
 			return nil, errors.New("samples would garble the terminal: pipe them into a program, or give -o a folder")
 		}
 		if info, err := file.Stat(); err == nil {
-			if err := protect(o.Inputs, info); err != nil {
+			if err := Protect(o.Inputs, info); err != nil {
 				return nil, err
 			}
 		}

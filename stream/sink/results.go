@@ -29,7 +29,7 @@ func prepare(dir string, o FolderOptions) error {
 		}
 		path := filepath.Join(dir, entry.Name())
 		if info, err := os.Stat(path); err == nil {
-			if err := protect(o.Inputs, info); err != nil {
+			if err := Protect(o.Inputs, info); err != nil {
 				return err
 			}
 		}
@@ -46,8 +46,8 @@ func prepare(dir string, o FolderOptions) error {
 	return nil
 }
 
-// protect refuses an output that is one of the inputs, under any name.
-func protect(inputs []string, output fs.FileInfo) error {
+// Protect refuses an output that is one of the inputs, under any name.
+func Protect(inputs []string, output fs.FileInfo) error {
 	for _, path := range inputs {
 		if input, err := os.Stat(path); err == nil && os.SameFile(input, output) {
 			return fmt.Errorf("the output would overwrite the input %s: send it somewhere else", path)
