@@ -35,16 +35,38 @@ type Choice struct {
 	Stability Stability
 	Margin    float64 // I_S less the greatest noncircularity among the other outputs
 	Stable    bool    // the output is an extremum in every direction, clear of the singularities of G
+	Singular  bool    // so many samples lie by singularities of G that the index does not hold
 }
 
 // Choose returns, for each separated output, the nonlinearity, phase and sign with the best margin of stability.
-func Choose[T complex64 | complex128](outputs [][]T) []Choice {
+func Choose[T Complex](outputs [][]T) []Choice {
+	choices := make([]Choice, len(outputs))
+	for k, candidates := range Assess(outputs) {
+		choices[k] = bestOf(candidates)
+	}
+	return choices
+}
+
+// bestOf prefers a stable choice, then the wider margin, and among ample margins the first.
+func bestOf(candidates []Choice) Choice {
+	const ample = 5 // leaves κ under 1.5
+	best := candidates[0]
+	for _, c := range candidates {
+		if c.Stable && !best.Stable || c.Stable == best.Stable && c.Margin > best.Margin && (best.Margin < ample || !best.Stable) {
+			best = c
+		}
+	}
+	return best
+}
+
+// Assess returns, for each separated output and each of the [Nonlinearities], the phase and sign that suit it best.
+func Assess[T Complex](outputs [][]T) [][]Choice {
 	sources, noncircularities := make([]vec.Complex, len(outputs)), make([]float64, len(outputs))
 	for k, output := range outputs {
 		sources[k] = standardized(thinned(output))
 		noncircularities[k] = noncircularityOf(sources[k])
 	}
-	choices := make([]Choice, len(outputs))
+	choices := make([][]Choice, len(outputs))
 	for k, s := range sources {
 		var others float64
 		for i, noncircularity := range noncircularities {
@@ -52,7 +74,14 @@ func Choose[T complex64 | complex128](outputs [][]T) []Choice {
 				others = max(others, noncircularity)
 			}
 		}
-		choices[k] = chooseAgainst(s, others)
+		twofold, fourfold := symmetryAxes(s)
+		for _, G := range Nonlinearities() {
+			var phases []Choice
+			for _, phase := range []float64{twofold, twofold + math.Pi/2, fourfold, fourfold + math.Pi/4} {
+				phases = append(phases, assess(G, s, phase, others))
+			}
+			choices[k] = append(choices[k], bestOf(phases))
+		}
 	}
 	return choices
 }
@@ -71,23 +100,6 @@ func thinned[T any](samples []T) []T {
 	return picked
 }
 
-func chooseAgainst(s vec.Complex, noncircularity float64) (best Choice) {
-	const ample = 5 // a margin that leaves κ under 1.5; beyond it, the simplest G will do
-	twofold, fourfold := symmetryAxes(s)
-	for _, G := range Nonlinearities() {
-		for _, phase := range []float64{twofold, twofold + math.Pi/2, fourfold, fourfold + math.Pi/4} {
-			c := assess(G, s, phase, noncircularity)
-			if best.CMN.G.analytic == nil || c.Stable && !best.Stable || c.Stable == best.Stable && c.Margin > best.Margin {
-				best = c
-			}
-			if best.Stable && best.Margin >= ample {
-				return best
-			}
-		}
-	}
-	return best
-}
-
 func assess(G Nonlinearity, source vec.Complex, phase, noncircularity float64) Choice {
 	const (
 		singular = 0.01 // the share of samples that may lie on singularities
@@ -97,9 +109,11 @@ func assess(G Nonlinearity, source vec.Complex, phase, noncircularity float64) C
 	s := G.stability(source, phase)
 	nu, margin, slack := float64(s.Against(0)), s.Index-noncircularity, level*math.Abs(s.Gamma)
 	lesser := math.Abs(s.Gamma) * margin / s.Index
+	kurtosis, _, _ := cumulant(source.Re, source.Im)
+	swamped := G == Cosh && kurtosis > 0 // it grows so fast that a heavy tail's few largest samples would decide
 	return Choice{
-		CMN: CMN{G: G, Sign: int(nu), Phase: phase}, Stability: s, Margin: margin,
-		Stable: lesser > errors/math.Sqrt(float64(len(source.Re))) && s.Singular <= singular &&
+		CMN: CMN{G: G, Sign: int(nu), Phase: phase}, Stability: s, Margin: margin, Singular: s.Singular > singular,
+		Stable: lesser > errors/math.Sqrt(float64(len(source.Re))) && s.Singular <= singular && !swamped &&
 			math.Abs(s.PhaseSlope) <= slack && nu*s.PhaseCurvature <= slack,
 	}
 }

@@ -41,7 +41,7 @@ func (e Extremum) String() string {
 }
 
 // StabilityOf analyses G at a source, given its samples at any scale and the phase θ by which G sees it turned back.
-func StabilityOf[T complex64 | complex128](G Nonlinearity, samples []T, phase float64) Stability {
+func StabilityOf[T Complex](G Nonlinearity, samples []T, phase float64) Stability {
 	if (CMN{G: G, Phase: phase}).check() != nil {
 		return Stability{}
 	}

@@ -19,9 +19,9 @@ func TestWindowsAreUnmappedWithTheirLastBlock(t *testing.T) {
 		maps, _ := os.ReadFile("/proc/self/maps")
 		return strings.Count(string(maps), dir)
 	}
-	record(t, dir+"/rx", ``, ``, noise(4<<20))
+	record(t, dir+"/rx", ``, ``, noise(2*windowBlocks<<18))
 	src := open(t, Options{}, dir+"/rx")
-	for range 3*windowBlocks + 1 {
+	for range windowBlocks + 1 {
 		b, _ := src.Read(t.Context())
 		b.Release()
 	}

@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -27,18 +26,14 @@ type Station struct {
 type Stability struct {
 	G     ica.Nonlinearity `json:"nonlinearity"`
 	Index Number           `json:"index"`
-	Sign  int              `json:"sign"`  // +1 at a maximum of E|G|², −1 at a minimum, 0 if no phase gives either
+	Sign  int              `json:"sign"`  // +1 at a maximum of E|G|², −1 at a minimum, 0 at neither
 	Phase Number           `json:"phase"` // radians
 
 	Singular bool `json:"singular"` // so many samples lie by singularities of G that the index does not hold
 }
 
-func newStability(G ica.Nonlinearity, s ica.Stability, phase float64) Stability {
-	return Stability{G, Number(s.Index), int(s.Against(0)), Number(phase), s.Singular > 0.01}
-}
-
 func describe(outputs [][]complex64, mixing cmat.Matrix) []Station {
-	stations := make([]Station, len(outputs))
+	stations, assessed := make([]Station, len(outputs)), ica.Assess(outputs)
 	for k, choice := range ica.Choose(outputs) {
 		s := Station{
 			Kurtosis: Number(ica.KurtosisOf(outputs[k])), Noncircularity: Number(ica.Noncircularity(outputs[k])),
@@ -49,13 +44,11 @@ func describe(outputs [][]complex64, mixing cmat.Matrix) []Station {
 			power = max(power, cmat.Power(mixing.At(antenna, k)))
 		}
 		s.Level = decibels(power)
-		for _, G := range ica.Nonlinearities() {
-			if choice.Stable && G == choice.CMN.G {
-				s.Chosen = &G
-				s.Stability = append(s.Stability, newStability(G, choice.Stability, choice.CMN.Phase))
-			} else {
-				s.Stability = append(s.Stability, suited(G, s.excerpt))
-			}
+		if choice.Stable {
+			s.Chosen = &choice.CMN.G
+		}
+		for _, c := range assessed[k] {
+			s.Stability = append(s.Stability, Stability{c.CMN.G, Number(c.Stability.Index), c.CMN.Sign, Number(c.CMN.Phase), c.Singular})
 		}
 		stations[k] = s
 	}
@@ -75,28 +68,6 @@ func excerpt(output []complex64) []complex64 {
 		picked[i] = output[instant] - mean
 	}
 	return picked
-}
-
-// suited tries the phases at which E|G|² is greatest and least. One suits G if the station is the same kind of
-// extremum towards other stations as along its own phase; of two, the one with the higher index.
-func suited(G ica.Nonlinearity, samples []complex64) (best Stability) {
-	const steps = 36 // in half a turn
-	levels := make([]float64, steps)
-	for i := range levels {
-		levels[i] = score(ica.CMN{G: G, Sign: 1, Phase: math.Pi * float64(i) / steps}, samples, 1, samples, 0)
-	}
-	best.G = G
-	for i, step := range []int{floats.MaxIdx(levels), floats.MinIdx(levels)} {
-		phase := math.Pi * float64(step) / steps
-		s := newStability(G, ica.StabilityOf(G, samples, phase), phase)
-		if alongPhase := []int{+1, -1}[i]; s.Sign != alongPhase {
-			s.Sign = 0
-		}
-		if (s.Sign != 0) == (best.Sign != 0) && s.Index >= best.Index || s.Sign != 0 && best.Sign == 0 {
-			best = s
-		}
-	}
-	return best
 }
 
 // score returns the contrast of a·x + b·y.
