@@ -162,7 +162,7 @@ func (a *lane) carry(w, h []complex128, piece stretch) Station {
 
 	relative := slices.Clone(h)
 	cmat.Scale(relative, 1/best)
-	return Station{ID: a.id, Level: 20 * math.Log10(level), Steering: relative}
+	return Station{ID: a.id, Level: 20 * math.Log10(level), Steering: relative, Verdict: Searching}
 }
 
 // rankAntennas orders the antennas by power. One passes another only by a clear margin, so that noise does not stir them.

@@ -3,6 +3,7 @@ package ica
 import (
 	"slices"
 
+	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
@@ -31,7 +32,7 @@ func (s *schedule) holdTo(frame int64, stations []Station) { s.add(frame, nil, s
 
 func (s *schedule) add(frame int64, change *affine, stations []Station) {
 	if frame > s.end {
-		s.ramps = append(s.ramps, ramp{stretch{s.end, frame}, s.base, change, stations})
+		s.ramps = append(s.ramps, ramp{stretch{s.end, frame}, s.base, change, stations, dsp.Absurd})
 		s.end = frame
 	}
 }

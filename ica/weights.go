@@ -42,6 +42,7 @@ type ramp struct {
 	stretch
 	base, change *affine // change is nil if they stand still
 	stations     []Station
+	absurd       float64 // the input from which a value is damage rather than signal
 }
 
 // applied is the number of floats of input or output worked at a time, so that they stay in the first-level cache.
@@ -85,12 +86,13 @@ func (w *Weights) Apply(dst, x *dsp.Block) {
 	}
 }
 
-// limit returns the largest input that cannot overflow.
+// limit returns the largest input that is sound.
 func (r ramp) limit() float32 {
-	if r.change == nil {
-		return r.base.limit
+	limit := min(float32(r.absurd), r.base.limit)
+	if r.change != nil {
+		limit = min(limit, r.change.limit)
 	}
-	return min(r.base.limit, r.change.limit)
+	return limit
 }
 
 // mix sets z from the frames that begin at the given one.
