@@ -26,18 +26,18 @@ var formats = [...]struct {
 	name   string
 	size   int
 	limit  float32
-	decode func(dst []float32, src []byte)
+	decode func(dst []float32, src []byte) (clipped int)
 	encode func(dst []byte, src []float32)
 }{
 	CF32: {"cf32", 8, Absurd,
-		func(dst []float32, src []byte) { copy(dst, view[float32](src)) },
+		func(dst []float32, src []byte) int { copy(dst, view[float32](src)); return 0 },
 		func(dst []byte, src []float32) { copy(dst, view[byte](src)) }},
 	CU8: {"cu8", 2, 127.0 / 127.5, vec.WidenU8, vec.NarrowU8},
 	CI8: {"ci8", 2, 127.0 / 128,
-		func(dst []float32, src []byte) { vec.WidenI8(dst, view[int8](src)) },
+		func(dst []float32, src []byte) int { return vec.WidenI8(dst, view[int8](src)) },
 		func(dst []byte, src []float32) { vec.NarrowI8(view[int8](dst), src) }},
 	CI16: {"ci16", 4, 32767.0 / 32768,
-		func(dst []float32, src []byte) { vec.WidenI16(dst, view[int16](src)) },
+		func(dst []float32, src []byte) int { return vec.WidenI16(dst, view[int16](src)) },
 		func(dst []byte, src []float32) { vec.NarrowI16(view[int16](dst), src) }},
 }
 
@@ -49,9 +49,9 @@ func (f Format) Size() int { return formats[f].size }
 // Limit returns the magnitude from which a decoded I or Q is clipped or, for floats, absurd.
 func (f Format) Limit() float32 { return formats[f].limit }
 
-// Decode fills dst from the samples at the start of src.
-func (f Format) Decode(dst []complex64, src []byte) {
-	formats[f].decode(Floats(dst), src[:len(dst)*f.Size()])
+// Decode fills dst from the samples at the start of src, and returns how many I or Q values are clipped. Floats never are.
+func (f Format) Decode(dst []complex64, src []byte) (clipped int) {
+	return formats[f].decode(Floats(dst), src[:len(dst)*f.Size()])
 }
 
 // Encode writes src to the start of dst. Integers are rounded, and saturate at full scale.

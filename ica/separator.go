@@ -23,6 +23,7 @@ type Separator struct {
 	outputs  dsp.Pool
 	weights  Weights
 	stations []Station
+	flaws    Flaws
 }
 
 // NewSeparator returns a Separator, or an error for options that make no sense.
@@ -43,6 +44,9 @@ func (s *Separator) Latency() int { return s.learner.options.LookAhead + 2*s.siz
 
 // Stations returns those that are on at the last sample given out.
 func (s *Separator) Stations() []Station { return s.stations }
+
+// Flaws returns those of the input, up to the last sample given out.
+func (s *Separator) Flaws() Flaws { return s.flaws }
 
 // Process takes the next samples of each antenna, appends those that are ready to each lane of dst, and returns it.
 // dst may be nil. It panics unless there is a slice for each antenna, and all are of one length.
@@ -91,7 +95,7 @@ func (s *Separator) drain(dst [][]complex64) [][]complex64 {
 	}
 	for x := s.learner.Next(&s.weights); x != nil; x = s.learner.Next(&s.weights) {
 		z := s.outputs.Get(lanes, x.Start, x.Len())
-		s.weights.Apply(z, x)
+		s.flaws.Add(s.weights.Apply(z, x))
 		for k := range lanes.Channels {
 			had := len(dst[k])
 			dst[k] = slices.Grow(dst[k], z.Len())[:had+z.Len()]

@@ -57,9 +57,9 @@ type applyScratch struct {
 
 var applyScratches = sync.Pool{New: func() any { return new(applyScratch) }}
 
-// Apply fills dst, a CF32 block of the lanes as long as x, from the block x that came with the weights. Values of x that
-// are not finite count as zero.
-func (w *Weights) Apply(dst, x *dsp.Block) {
+// Apply fills dst, a CF32 block of the lanes as long as x, from the block x that came with the weights. It returns the
+// flaws of x, whose invalid values count as zero.
+func (w *Weights) Apply(dst, x *dsp.Block) (flaws Flaws) {
 	s, _ := applyScratches.Get().(*applyScratch)
 	defer applyScratches.Put(s)
 	channels, out, width := x.Layout.Channels, dsp.Floats(dst.Samples()), 2*dst.Layout.Channels
@@ -71,7 +71,7 @@ func (w *Weights) Apply(dst, x *dsp.Block) {
 			n := min(batch, end-at)
 			z, frames := vec.Dense(out[at*width:], n, width), s.input[:n*channels]
 			if x.Layout.Format != dsp.CF32 {
-				x.Layout.Format.Decode(frames, x.Frames(at, at+n))
+				flaws.Clipped += int64(x.Layout.Format.Decode(frames, x.Frames(at, at+n)))
 				s.mix(z, frames, r, w.block.from+int64(at))
 				continue
 			}
@@ -79,11 +79,14 @@ func (w *Weights) Apply(dst, x *dsp.Block) {
 			raw := x.Samples()[at*channels:][:len(frames)]
 			s.mix(z, raw, r, w.block.from+int64(at))
 			if sound := vec.Energy(dsp.Floats(raw)) < square(float64(limit)); !sound {
+				flaws.Invalid += int64(vec.CountOver(dsp.Floats(raw), limit))
 				vec.Blank(dsp.Floats(frames), dsp.Floats(raw), limit)
 				s.mix(z, frames, r, w.block.from+int64(at))
 			}
 		}
 	}
+	flaws.Zeros = int64(countZeros(x))
+	return flaws
 }
 
 // limit returns the largest input that is sound.

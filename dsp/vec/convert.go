@@ -2,40 +2,49 @@ package vec
 
 import "math"
 
-// WidenU8 sets dst to (src − 127.5)/127.5.
-func WidenU8(dst []float32, src []uint8) {
+// WidenU8 sets dst to (src − 127.5)/127.5, and returns how many values are clipped: 0 or 255.
+func WidenU8(dst []float32, src []uint8) (clipped int) {
 	src = head(src, len(dst))
 	if accelerated {
-		widenU8SIMD(dst, src)
-		return
+		return int(widenU8SIMD(dst, src))
 	}
-	for i := range dst {
-		dst[i] = (float32(src[i]) - 127.5) * (1 / 127.5)
+	for i, v := range src {
+		dst[i] = (float32(v) - 127.5) * (1 / 127.5)
+		if v == 0 || v == 255 {
+			clipped++
+		}
 	}
+	return clipped
 }
 
-// WidenI8 sets dst to src/128.
-func WidenI8(dst []float32, src []int8) {
+// WidenI8 sets dst to src/128, and returns how many values are clipped: at least 127 in magnitude.
+func WidenI8(dst []float32, src []int8) (clipped int) {
 	src = head(src, len(dst))
 	if accelerated {
-		widenI8SIMD(dst, src)
-		return
+		return int(widenI8SIMD(dst, src))
 	}
-	for i := range dst {
-		dst[i] = float32(src[i]) / 128
+	for i, v := range src {
+		dst[i] = float32(v) / 128
+		if v <= -127 || v == 127 {
+			clipped++
+		}
 	}
+	return clipped
 }
 
-// WidenI16 sets dst to src/32768.
-func WidenI16(dst []float32, src []int16) {
+// WidenI16 sets dst to src/32768, and returns how many values are clipped: at least 32767 in magnitude.
+func WidenI16(dst []float32, src []int16) (clipped int) {
 	src = head(src, len(dst))
 	if accelerated {
-		widenI16SIMD(dst, src)
-		return
+		return int(widenI16SIMD(dst, src))
 	}
-	for i := range dst {
-		dst[i] = float32(src[i]) / 32768
+	for i, v := range src {
+		dst[i] = float32(v) / 32768
+		if v <= -32767 || v == 32767 {
+			clipped++
+		}
 	}
+	return clipped
 }
 
 // NarrowU8 undoes WidenU8, rounding to the nearest value and saturating. NaN counts as zero.

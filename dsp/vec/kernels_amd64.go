@@ -38,13 +38,13 @@ func joinPairsSIMD(re []float32, im []float32, frames []float32)
 func prefetchSIMD(data []byte)
 
 //go:noescape
-func widenU8SIMD(dst []float32, src []uint8)
+func widenU8SIMD(dst []float32, src []uint8) (clipped float64)
 
 //go:noescape
-func widenI8SIMD(dst []float32, src []int8)
+func widenI8SIMD(dst []float32, src []int8) (clipped float64)
 
 //go:noescape
-func widenI16SIMD(dst []float32, src []int16)
+func widenI16SIMD(dst []float32, src []int16) (clipped float64)
 
 //go:noescape
 func narrowU8SIMD(dst []uint8, src []float32)

@@ -4163,100 +4163,152 @@ next:
 	VZEROUPPER
 	RET
 
-// func widenU8SIMD(dst []float32, src []uint8)
-// Requires: AVX, AVX2
-TEXT ·widenU8SIMD(SB), NOSPLIT, $0-48
+// func widenU8SIMD(dst []float32, src []uint8) (clipped float64)
+// Requires: AVX, AVX2, CMOV
+TEXT ·widenU8SIMD(SB), NOSPLIT, $0-56
 	XORL         AX, AX
 	MOVQ         src_base+24(FP), CX
 	MOVQ         dst_base+0(FP), DX
 	VBROADCASTSS bits42ff0000<>+0(SB), Y0
 	VBROADCASTSS bits3c008081<>+0(SB), Y1
+	VBROADCASTSS bits3f7efeff<>+0(SB), Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y3
 	MOVQ         dst_len+8(FP), BX
-	SUBQ         $+32, BX
-	JLT          done2
+	VXORPS       Y4, Y4, Y4
+	VMOVSD       X4, clipped+48(FP)
 
-loop1:
-	VPMOVZXBD (CX)(AX*1), Y2
-	VCVTDQ2PS Y2, Y2
-	VSUBPS    Y0, Y2, Y2
-	VMULPS    Y1, Y2, Y2
-	VMOVUPS   Y2, (DX)(AX*4)
-	VPMOVZXBD 8(CX)(AX*1), Y2
-	VCVTDQ2PS Y2, Y2
-	VSUBPS    Y0, Y2, Y2
-	VMULPS    Y1, Y2, Y2
-	VMOVUPS   Y2, 32(DX)(AX*4)
-	VPMOVZXBD 16(CX)(AX*1), Y2
-	VCVTDQ2PS Y2, Y2
-	VSUBPS    Y0, Y2, Y2
-	VMULPS    Y1, Y2, Y2
-	VMOVUPS   Y2, 64(DX)(AX*4)
-	VPMOVZXBD 24(CX)(AX*1), Y2
-	VCVTDQ2PS Y2, Y2
-	VSUBPS    Y0, Y2, Y2
-	VMULPS    Y1, Y2, Y2
-	VMOVUPS   Y2, 96(DX)(AX*4)
+run1:
+	MOVQ    $0x00000800, SI
+	CMPQ    SI, BX
+	CMOVQGT BX, SI
+	SUBQ    SI, BX
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	SUBQ    $+32, SI
+	JLT     done3
+
+loop2:
+	VPMOVZXBD (CX)(AX*1), Y8
+	VCVTDQ2PS Y8, Y8
+	VSUBPS    Y0, Y8, Y8
+	VMULPS    Y1, Y8, Y8
+	VANDPS    Y3, Y8, Y9
+	VCMPPS    $0x01, Y9, Y2, Y9
+	VPSUBD    Y9, Y4, Y4
+	VMOVUPS   Y8, (DX)(AX*4)
+	VPMOVZXBD 8(CX)(AX*1), Y8
+	VCVTDQ2PS Y8, Y8
+	VSUBPS    Y0, Y8, Y8
+	VMULPS    Y1, Y8, Y8
+	VANDPS    Y3, Y8, Y9
+	VCMPPS    $0x01, Y9, Y2, Y9
+	VPSUBD    Y9, Y5, Y5
+	VMOVUPS   Y8, 32(DX)(AX*4)
+	VPMOVZXBD 16(CX)(AX*1), Y8
+	VCVTDQ2PS Y8, Y8
+	VSUBPS    Y0, Y8, Y8
+	VMULPS    Y1, Y8, Y8
+	VANDPS    Y3, Y8, Y9
+	VCMPPS    $0x01, Y9, Y2, Y9
+	VPSUBD    Y9, Y6, Y6
+	VMOVUPS   Y8, 64(DX)(AX*4)
+	VPMOVZXBD 24(CX)(AX*1), Y8
+	VCVTDQ2PS Y8, Y8
+	VSUBPS    Y0, Y8, Y8
+	VMULPS    Y1, Y8, Y8
+	VANDPS    Y3, Y8, Y9
+	VCMPPS    $0x01, Y9, Y2, Y9
+	VPSUBD    Y9, Y7, Y7
+	VMOVUPS   Y8, 96(DX)(AX*4)
 	ADDQ      $+32, AX
-	SUBQ      $+32, BX
-	JGE       loop1
+	SUBQ      $+32, SI
+	JGE       loop2
 
-done2:
-	ADDQ $+32, BX
-	SUBQ $+8, BX
-	JLT  done4
+done3:
+	ADDQ $+32, SI
+	SUBQ $+8, SI
+	JLT  done5
 
-loop3:
-	VPMOVZXBD (CX)(AX*1), Y2
-	VCVTDQ2PS Y2, Y2
-	VSUBPS    Y0, Y2, Y2
-	VMULPS    Y1, Y2, Y2
-	VMOVUPS   Y2, (DX)(AX*4)
+loop4:
+	VPMOVZXBD (CX)(AX*1), Y8
+	VCVTDQ2PS Y8, Y8
+	VSUBPS    Y0, Y8, Y8
+	VMULPS    Y1, Y8, Y8
+	VANDPS    Y3, Y8, Y9
+	VCMPPS    $0x01, Y9, Y2, Y9
+	VPSUBD    Y9, Y4, Y4
+	VMOVUPS   Y8, (DX)(AX*4)
 	ADDQ      $+8, AX
-	SUBQ      $+8, BX
-	JGE       loop3
+	SUBQ      $+8, SI
+	JGE       loop4
 
-done4:
-	ADDQ   $+8, BX
-	TESTQ  $0x00000007, BX
-	JZ     skip5
-	MOVQ   BX, DI
-	LEAQ   masks<>+32(SB), SI
-	NEGQ   DI
-	VXORPS Y2, Y2, Y2
-	MOVQ   BX, SI
-	LEAQ   (CX)(AX*1), CX
+done5:
+	ADDQ   $+8, SI
+	TESTQ  $0x00000007, SI
+	JZ     skip6
+	MOVQ   SI, R8
+	LEAQ   masks<>+32(SB), DI
+	NEGQ   R8
+	VXORPS Y8, Y8, Y8
+	MOVQ   SI, R10
+	LEAQ   (CX)(AX*1), R9
 
-gather6:
-	VPSLLDQ      $0x01, X2, X2
-	VPINSRB      $0x00, -1(CX)(SI*1), X2, X2
-	DECQ         SI
-	JNZ          gather6
-	VPMOVZXBD    X2, Y2
-	VCVTDQ2PS    Y2, Y2
-	VSUBPS       Y0, Y2, Y0
-	VMULPS       Y1, Y0, Y0
-	VMOVAPS      Y0, Y0
-	LEAQ         (DX)(AX*4), AX
-	TESTQ        $0x00000004, BX
-	JZ           skip7
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $+16, AX
-
-skip7:
-	TESTQ   $0x00000002, BX
-	JZ      skip8
-	VMOVSD  X0, (AX)
-	VPSRLDQ $0x08, Y0, Y0
-	ADDQ    $+8, AX
+gather7:
+	VPSLLDQ      $0x01, X8, X8
+	VPINSRB      $0x00, -1(R9)(R10*1), X8, X8
+	DECQ         R10
+	JNZ          gather7
+	VPMOVZXBD    X8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VSUBPS       Y0, Y8, Y8
+	VMULPS       Y1, Y8, Y8
+	VANDPS       Y3, Y8, Y9
+	VCMPPS       $0x01, Y9, Y2, Y9
+	VANDPS       (DI)(R8*4), Y9, Y9
+	VPSUBD       Y9, Y4, Y4
+	VMOVAPS      Y8, Y8
+	LEAQ         (DX)(AX*4), DI
+	TESTQ        $0x00000004, SI
+	JZ           skip8
+	VMOVUPS      X8, (DI)
+	VEXTRACTF128 $0x01, Y8, X8
+	ADDQ         $+16, DI
 
 skip8:
-	TESTQ  $0x00000001, BX
-	JZ     skip9
-	VMOVSS X0, (AX)
+	TESTQ   $0x00000002, SI
+	JZ      skip9
+	VMOVSD  X8, (DI)
+	VPSRLDQ $0x08, Y8, Y8
+	ADDQ    $+8, DI
 
 skip9:
-skip5:
+	TESTQ  $0x00000001, SI
+	JZ     skip10
+	VMOVSS X8, (DI)
+
+skip10:
+skip6:
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VADDPS       Y5, Y4, Y4
+	VADDPS       Y6, Y4, Y4
+	VADDPS       Y7, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X5
+	VADDPS       X5, X4, X5
+	VCVTPS2PD    X5, Y4
+	VUNPCKLPD    Y4, Y4, Y5
+	VUNPCKHPD    Y4, Y4, Y4
+	VADDPD       Y4, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X4
+	VADDPD       X4, X5, X4
+	VADDSD       clipped+48(FP), X4, X5
+	VMOVSD       X5, clipped+48(FP)
+	TESTQ        BX, BX
+	JNZ          run1
 	VZEROUPPER
 	RET
 
@@ -4266,191 +4318,307 @@ GLOBL bits42ff0000<>(SB), RODATA|NOPTR, $4
 DATA bits3c008081<>+0(SB)/4, $0x3c008081
 GLOBL bits3c008081<>(SB), RODATA|NOPTR, $4
 
-// func widenI8SIMD(dst []float32, src []int8)
-// Requires: AVX, AVX2
-TEXT ·widenI8SIMD(SB), NOSPLIT, $0-48
+DATA bits3f7efeff<>+0(SB)/4, $0x3f7efeff
+GLOBL bits3f7efeff<>(SB), RODATA|NOPTR, $4
+
+DATA bits7fffffff<>+0(SB)/4, $0x7fffffff
+GLOBL bits7fffffff<>(SB), RODATA|NOPTR, $4
+
+// func widenI8SIMD(dst []float32, src []int8) (clipped float64)
+// Requires: AVX, AVX2, CMOV
+TEXT ·widenI8SIMD(SB), NOSPLIT, $0-56
 	XORL         AX, AX
 	MOVQ         src_base+24(FP), CX
 	MOVQ         dst_base+0(FP), DX
 	VBROADCASTSS bits3c000000<>+0(SB), Y0
+	VBROADCASTSS bits3f7d0000<>+0(SB), Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
 	MOVQ         dst_len+8(FP), BX
-	SUBQ         $+32, BX
-	JLT          done2
+	VXORPS       Y3, Y3, Y3
+	VMOVSD       X3, clipped+48(FP)
 
-loop1:
-	VPMOVSXBD (CX)(AX*1), Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y1
-	VMOVUPS   Y1, (DX)(AX*4)
-	VPMOVSXBD 8(CX)(AX*1), Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y1
-	VMOVUPS   Y1, 32(DX)(AX*4)
-	VPMOVSXBD 16(CX)(AX*1), Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y1
-	VMOVUPS   Y1, 64(DX)(AX*4)
-	VPMOVSXBD 24(CX)(AX*1), Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y1
-	VMOVUPS   Y1, 96(DX)(AX*4)
+run1:
+	MOVQ    $0x00000800, SI
+	CMPQ    SI, BX
+	CMOVQGT BX, SI
+	SUBQ    SI, BX
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	SUBQ    $+32, SI
+	JLT     done3
+
+loop2:
+	VPMOVSXBD (CX)(AX*1), Y7
+	VCVTDQ2PS Y7, Y7
+	VMULPS    Y0, Y7, Y7
+	VANDPS    Y2, Y7, Y8
+	VCMPPS    $0x01, Y8, Y1, Y8
+	VPSUBD    Y8, Y3, Y3
+	VMOVUPS   Y7, (DX)(AX*4)
+	VPMOVSXBD 8(CX)(AX*1), Y7
+	VCVTDQ2PS Y7, Y7
+	VMULPS    Y0, Y7, Y7
+	VANDPS    Y2, Y7, Y8
+	VCMPPS    $0x01, Y8, Y1, Y8
+	VPSUBD    Y8, Y4, Y4
+	VMOVUPS   Y7, 32(DX)(AX*4)
+	VPMOVSXBD 16(CX)(AX*1), Y7
+	VCVTDQ2PS Y7, Y7
+	VMULPS    Y0, Y7, Y7
+	VANDPS    Y2, Y7, Y8
+	VCMPPS    $0x01, Y8, Y1, Y8
+	VPSUBD    Y8, Y5, Y5
+	VMOVUPS   Y7, 64(DX)(AX*4)
+	VPMOVSXBD 24(CX)(AX*1), Y7
+	VCVTDQ2PS Y7, Y7
+	VMULPS    Y0, Y7, Y7
+	VANDPS    Y2, Y7, Y8
+	VCMPPS    $0x01, Y8, Y1, Y8
+	VPSUBD    Y8, Y6, Y6
+	VMOVUPS   Y7, 96(DX)(AX*4)
 	ADDQ      $+32, AX
-	SUBQ      $+32, BX
-	JGE       loop1
+	SUBQ      $+32, SI
+	JGE       loop2
 
-done2:
-	ADDQ $+32, BX
-	SUBQ $+8, BX
-	JLT  done4
+done3:
+	ADDQ $+32, SI
+	SUBQ $+8, SI
+	JLT  done5
 
-loop3:
-	VPMOVSXBD (CX)(AX*1), Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y1
-	VMOVUPS   Y1, (DX)(AX*4)
+loop4:
+	VPMOVSXBD (CX)(AX*1), Y7
+	VCVTDQ2PS Y7, Y7
+	VMULPS    Y0, Y7, Y7
+	VANDPS    Y2, Y7, Y8
+	VCMPPS    $0x01, Y8, Y1, Y8
+	VPSUBD    Y8, Y3, Y3
+	VMOVUPS   Y7, (DX)(AX*4)
 	ADDQ      $+8, AX
-	SUBQ      $+8, BX
-	JGE       loop3
+	SUBQ      $+8, SI
+	JGE       loop4
 
-done4:
-	ADDQ   $+8, BX
-	TESTQ  $0x00000007, BX
-	JZ     skip5
-	MOVQ   BX, DI
-	LEAQ   masks<>+32(SB), SI
-	NEGQ   DI
-	VXORPS Y1, Y1, Y1
-	MOVQ   BX, SI
-	LEAQ   (CX)(AX*1), CX
+done5:
+	ADDQ   $+8, SI
+	TESTQ  $0x00000007, SI
+	JZ     skip6
+	MOVQ   SI, R8
+	LEAQ   masks<>+32(SB), DI
+	NEGQ   R8
+	VXORPS Y7, Y7, Y7
+	MOVQ   SI, R10
+	LEAQ   (CX)(AX*1), R9
 
-gather6:
-	VPSLLDQ      $0x01, X1, X1
-	VPINSRB      $0x00, -1(CX)(SI*1), X1, X1
-	DECQ         SI
-	JNZ          gather6
-	VPMOVSXBD    X1, Y1
-	VCVTDQ2PS    Y1, Y1
-	VMULPS       Y0, Y1, Y0
-	VMOVAPS      Y0, Y0
-	LEAQ         (DX)(AX*4), AX
-	TESTQ        $0x00000004, BX
-	JZ           skip7
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $+16, AX
-
-skip7:
-	TESTQ   $0x00000002, BX
-	JZ      skip8
-	VMOVSD  X0, (AX)
-	VPSRLDQ $0x08, Y0, Y0
-	ADDQ    $+8, AX
+gather7:
+	VPSLLDQ      $0x01, X7, X7
+	VPINSRB      $0x00, -1(R9)(R10*1), X7, X7
+	DECQ         R10
+	JNZ          gather7
+	VPMOVSXBD    X7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VANDPS       Y2, Y7, Y8
+	VCMPPS       $0x01, Y8, Y1, Y8
+	VANDPS       (DI)(R8*4), Y8, Y8
+	VPSUBD       Y8, Y3, Y3
+	VMOVAPS      Y7, Y7
+	LEAQ         (DX)(AX*4), DI
+	TESTQ        $0x00000004, SI
+	JZ           skip8
+	VMOVUPS      X7, (DI)
+	VEXTRACTF128 $0x01, Y7, X7
+	ADDQ         $+16, DI
 
 skip8:
-	TESTQ  $0x00000001, BX
-	JZ     skip9
-	VMOVSS X0, (AX)
+	TESTQ   $0x00000002, SI
+	JZ      skip9
+	VMOVSD  X7, (DI)
+	VPSRLDQ $0x08, Y7, Y7
+	ADDQ    $+8, DI
 
 skip9:
-skip5:
+	TESTQ  $0x00000001, SI
+	JZ     skip10
+	VMOVSS X7, (DI)
+
+skip10:
+skip6:
+	VCVTDQ2PS    Y3, Y3
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VADDPS       Y4, Y3, Y3
+	VADDPS       Y5, Y3, Y3
+	VADDPS       Y6, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X4, X3, X4
+	VCVTPS2PD    X4, Y3
+	VUNPCKLPD    Y3, Y3, Y4
+	VUNPCKHPD    Y3, Y3, Y3
+	VADDPD       Y3, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X3
+	VADDPD       X3, X4, X3
+	VADDSD       clipped+48(FP), X3, X4
+	VMOVSD       X4, clipped+48(FP)
+	TESTQ        BX, BX
+	JNZ          run1
 	VZEROUPPER
 	RET
 
 DATA bits3c000000<>+0(SB)/4, $0x3c000000
 GLOBL bits3c000000<>(SB), RODATA|NOPTR, $4
 
-// func widenI16SIMD(dst []float32, src []int16)
-// Requires: AVX, AVX2
-TEXT ·widenI16SIMD(SB), NOSPLIT, $0-48
+DATA bits3f7d0000<>+0(SB)/4, $0x3f7d0000
+GLOBL bits3f7d0000<>(SB), RODATA|NOPTR, $4
+
+// func widenI16SIMD(dst []float32, src []int16) (clipped float64)
+// Requires: AVX, AVX2, CMOV
+TEXT ·widenI16SIMD(SB), NOSPLIT, $0-56
 	XORL         AX, AX
 	MOVQ         src_base+24(FP), CX
 	MOVQ         dst_base+0(FP), DX
 	VBROADCASTSS bits38000000<>+0(SB), Y0
+	VBROADCASTSS bits3f7ffd00<>+0(SB), Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
 	MOVQ         dst_len+8(FP), BX
-	SUBQ         $+32, BX
-	JLT          done2
+	VXORPS       Y3, Y3, Y3
+	VMOVSD       X3, clipped+48(FP)
 
-loop1:
-	VPMOVSXWD (CX)(AX*2), Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y1
-	VMOVUPS   Y1, (DX)(AX*4)
-	VPMOVSXWD 16(CX)(AX*2), Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y1
-	VMOVUPS   Y1, 32(DX)(AX*4)
-	VPMOVSXWD 32(CX)(AX*2), Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y1
-	VMOVUPS   Y1, 64(DX)(AX*4)
-	VPMOVSXWD 48(CX)(AX*2), Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y1
-	VMOVUPS   Y1, 96(DX)(AX*4)
+run1:
+	MOVQ    $0x00000800, SI
+	CMPQ    SI, BX
+	CMOVQGT BX, SI
+	SUBQ    SI, BX
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	SUBQ    $+32, SI
+	JLT     done3
+
+loop2:
+	VPMOVSXWD (CX)(AX*2), Y7
+	VCVTDQ2PS Y7, Y7
+	VMULPS    Y0, Y7, Y7
+	VANDPS    Y2, Y7, Y8
+	VCMPPS    $0x01, Y8, Y1, Y8
+	VPSUBD    Y8, Y3, Y3
+	VMOVUPS   Y7, (DX)(AX*4)
+	VPMOVSXWD 16(CX)(AX*2), Y7
+	VCVTDQ2PS Y7, Y7
+	VMULPS    Y0, Y7, Y7
+	VANDPS    Y2, Y7, Y8
+	VCMPPS    $0x01, Y8, Y1, Y8
+	VPSUBD    Y8, Y4, Y4
+	VMOVUPS   Y7, 32(DX)(AX*4)
+	VPMOVSXWD 32(CX)(AX*2), Y7
+	VCVTDQ2PS Y7, Y7
+	VMULPS    Y0, Y7, Y7
+	VANDPS    Y2, Y7, Y8
+	VCMPPS    $0x01, Y8, Y1, Y8
+	VPSUBD    Y8, Y5, Y5
+	VMOVUPS   Y7, 64(DX)(AX*4)
+	VPMOVSXWD 48(CX)(AX*2), Y7
+	VCVTDQ2PS Y7, Y7
+	VMULPS    Y0, Y7, Y7
+	VANDPS    Y2, Y7, Y8
+	VCMPPS    $0x01, Y8, Y1, Y8
+	VPSUBD    Y8, Y6, Y6
+	VMOVUPS   Y7, 96(DX)(AX*4)
 	ADDQ      $+32, AX
-	SUBQ      $+32, BX
-	JGE       loop1
+	SUBQ      $+32, SI
+	JGE       loop2
 
-done2:
-	ADDQ $+32, BX
-	SUBQ $+8, BX
-	JLT  done4
+done3:
+	ADDQ $+32, SI
+	SUBQ $+8, SI
+	JLT  done5
 
-loop3:
-	VPMOVSXWD (CX)(AX*2), Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y1
-	VMOVUPS   Y1, (DX)(AX*4)
+loop4:
+	VPMOVSXWD (CX)(AX*2), Y7
+	VCVTDQ2PS Y7, Y7
+	VMULPS    Y0, Y7, Y7
+	VANDPS    Y2, Y7, Y8
+	VCMPPS    $0x01, Y8, Y1, Y8
+	VPSUBD    Y8, Y3, Y3
+	VMOVUPS   Y7, (DX)(AX*4)
 	ADDQ      $+8, AX
-	SUBQ      $+8, BX
-	JGE       loop3
+	SUBQ      $+8, SI
+	JGE       loop4
 
-done4:
-	ADDQ   $+8, BX
-	TESTQ  $0x00000007, BX
-	JZ     skip5
-	MOVQ   BX, DI
-	LEAQ   masks<>+32(SB), SI
-	NEGQ   DI
-	VXORPS Y1, Y1, Y1
-	MOVQ   BX, SI
-	LEAQ   (CX)(AX*2), CX
+done5:
+	ADDQ   $+8, SI
+	TESTQ  $0x00000007, SI
+	JZ     skip6
+	MOVQ   SI, R8
+	LEAQ   masks<>+32(SB), DI
+	NEGQ   R8
+	VXORPS Y7, Y7, Y7
+	MOVQ   SI, R10
+	LEAQ   (CX)(AX*2), R9
 
-gather6:
-	VPSLLDQ      $0x02, X1, X1
-	VPINSRW      $0x00, -2(CX)(SI*2), X1, X1
-	DECQ         SI
-	JNZ          gather6
-	VPMOVSXWD    X1, Y1
-	VCVTDQ2PS    Y1, Y1
-	VMULPS       Y0, Y1, Y0
-	VMOVAPS      Y0, Y0
-	LEAQ         (DX)(AX*4), AX
-	TESTQ        $0x00000004, BX
-	JZ           skip7
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $+16, AX
-
-skip7:
-	TESTQ   $0x00000002, BX
-	JZ      skip8
-	VMOVSD  X0, (AX)
-	VPSRLDQ $0x08, Y0, Y0
-	ADDQ    $+8, AX
+gather7:
+	VPSLLDQ      $0x02, X7, X7
+	VPINSRW      $0x00, -2(R9)(R10*2), X7, X7
+	DECQ         R10
+	JNZ          gather7
+	VPMOVSXWD    X7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VANDPS       Y2, Y7, Y8
+	VCMPPS       $0x01, Y8, Y1, Y8
+	VANDPS       (DI)(R8*4), Y8, Y8
+	VPSUBD       Y8, Y3, Y3
+	VMOVAPS      Y7, Y7
+	LEAQ         (DX)(AX*4), DI
+	TESTQ        $0x00000004, SI
+	JZ           skip8
+	VMOVUPS      X7, (DI)
+	VEXTRACTF128 $0x01, Y7, X7
+	ADDQ         $+16, DI
 
 skip8:
-	TESTQ  $0x00000001, BX
-	JZ     skip9
-	VMOVSS X0, (AX)
+	TESTQ   $0x00000002, SI
+	JZ      skip9
+	VMOVSD  X7, (DI)
+	VPSRLDQ $0x08, Y7, Y7
+	ADDQ    $+8, DI
 
 skip9:
-skip5:
+	TESTQ  $0x00000001, SI
+	JZ     skip10
+	VMOVSS X7, (DI)
+
+skip10:
+skip6:
+	VCVTDQ2PS    Y3, Y3
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VADDPS       Y4, Y3, Y3
+	VADDPS       Y5, Y3, Y3
+	VADDPS       Y6, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPS       X4, X3, X4
+	VCVTPS2PD    X4, Y3
+	VUNPCKLPD    Y3, Y3, Y4
+	VUNPCKHPD    Y3, Y3, Y3
+	VADDPD       Y3, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X3
+	VADDPD       X3, X4, X3
+	VADDSD       clipped+48(FP), X3, X4
+	VMOVSD       X4, clipped+48(FP)
+	TESTQ        BX, BX
+	JNZ          run1
 	VZEROUPPER
 	RET
 
 DATA bits38000000<>+0(SB)/4, $0x38000000
 GLOBL bits38000000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3f7ffd00<>+0(SB)/4, $0x3f7ffd00
+GLOBL bits3f7ffd00<>(SB), RODATA|NOPTR, $4
 
 // func narrowU8SIMD(dst []uint8, src []float32)
 // Requires: AVX, AVX2
@@ -4693,50 +4861,45 @@ DATA bits46fffe00<>+0(SB)/4, $0x46fffe00
 GLOBL bits46fffe00<>(SB), RODATA|NOPTR, $4
 
 // func countUnderSIMD(x []float32, limit float32) (count float64)
-// Requires: AVX, CMOV
+// Requires: AVX, AVX2, CMOV
 TEXT ·countUnderSIMD(SB), NOSPLIT, $0-40
 	XORL         AX, AX
 	MOVQ         x_base+0(FP), CX
 	VBROADCASTSS bits7fffffff<>+0(SB), Y0
 	VBROADCASTSS limit+24(FP), Y1
-	VBROADCASTSS bits3f800000<>+0(SB), Y2
 	MOVQ         x_len+8(FP), DX
-	VXORPS       Y3, Y3, Y3
-	VMOVSD       X3, count+32(FP)
+	VXORPS       Y2, Y2, Y2
+	VMOVSD       X2, count+32(FP)
 
 run1:
 	MOVQ    $0x00000800, BX
 	CMPQ    BX, DX
 	CMOVQGT DX, BX
 	SUBQ    BX, DX
+	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
 	SUBQ    $+32, BX
 	JLT     done3
 
 loop2:
-	VMOVUPS (CX)(AX*4), Y7
-	VANDPS  Y0, Y7, Y7
-	VCMPPS  $0x01, Y1, Y7, Y7
-	VANDPS  Y2, Y7, Y7
-	VADDPS  Y7, Y3, Y3
-	VMOVUPS 32(CX)(AX*4), Y7
-	VANDPS  Y0, Y7, Y7
-	VCMPPS  $0x01, Y1, Y7, Y7
-	VANDPS  Y2, Y7, Y7
-	VADDPS  Y7, Y4, Y4
-	VMOVUPS 64(CX)(AX*4), Y7
-	VANDPS  Y0, Y7, Y7
-	VCMPPS  $0x01, Y1, Y7, Y7
-	VANDPS  Y2, Y7, Y7
-	VADDPS  Y7, Y5, Y5
-	VMOVUPS 96(CX)(AX*4), Y7
-	VANDPS  Y0, Y7, Y7
-	VCMPPS  $0x01, Y1, Y7, Y7
-	VANDPS  Y2, Y7, Y7
-	VADDPS  Y7, Y6, Y6
+	VMOVUPS (CX)(AX*4), Y6
+	VANDPS  Y0, Y6, Y6
+	VCMPPS  $0x01, Y1, Y6, Y6
+	VPSUBD  Y6, Y2, Y2
+	VMOVUPS 32(CX)(AX*4), Y6
+	VANDPS  Y0, Y6, Y6
+	VCMPPS  $0x01, Y1, Y6, Y6
+	VPSUBD  Y6, Y3, Y3
+	VMOVUPS 64(CX)(AX*4), Y6
+	VANDPS  Y0, Y6, Y6
+	VCMPPS  $0x01, Y1, Y6, Y6
+	VPSUBD  Y6, Y4, Y4
+	VMOVUPS 96(CX)(AX*4), Y6
+	VANDPS  Y0, Y6, Y6
+	VCMPPS  $0x01, Y1, Y6, Y6
+	VPSUBD  Y6, Y5, Y5
 	ADDQ    $+32, AX
 	SUBQ    $+32, BX
 	JGE     loop2
@@ -4747,11 +4910,10 @@ done3:
 	JLT  done5
 
 loop4:
-	VMOVUPS (CX)(AX*4), Y7
-	VANDPS  Y0, Y7, Y7
-	VCMPPS  $0x01, Y1, Y7, Y7
-	VANDPS  Y2, Y7, Y7
-	VADDPS  Y7, Y3, Y3
+	VMOVUPS (CX)(AX*4), Y6
+	VANDPS  Y0, Y6, Y6
+	VCMPPS  $0x01, Y1, Y6, Y6
+	VPSUBD  Y6, Y2, Y2
 	ADDQ    $+8, AX
 	SUBQ    $+8, BX
 	JGE     loop4
@@ -4763,38 +4925,35 @@ done5:
 	MOVQ       BX, SI
 	LEAQ       masks<>+32(SB), BX
 	NEGQ       SI
-	VMOVUPS    (BX)(SI*4), Y7
-	VMASKMOVPS (CX)(AX*4), Y7, Y7
-	VANDPS     Y0, Y7, Y7
-	VCMPPS     $0x01, Y1, Y7, Y7
-	VANDPS     Y2, Y7, Y7
-	VANDPS     (BX)(SI*4), Y7, Y7
-	VADDPS     Y7, Y3, Y3
+	VMOVUPS    (BX)(SI*4), Y6
+	VMASKMOVPS (CX)(AX*4), Y6, Y6
+	VANDPS     Y0, Y6, Y6
+	VCMPPS     $0x01, Y1, Y6, Y6
+	VANDPS     (BX)(SI*4), Y6, Y6
+	VPSUBD     Y6, Y2, Y2
 
 skip6:
-	VADDPS       Y4, Y3, Y3
-	VADDPS       Y5, Y3, Y3
-	VADDPS       Y6, Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X4
-	VADDPS       X4, X3, X4
-	VCVTPS2PD    X4, Y3
-	VUNPCKLPD    Y3, Y3, Y4
-	VUNPCKHPD    Y3, Y3, Y3
-	VADDPD       Y3, Y4, Y4
-	VEXTRACTF128 $0x01, Y4, X3
-	VADDPD       X3, X4, X3
-	VADDSD       count+32(FP), X3, X4
-	VMOVSD       X4, count+32(FP)
+	VCVTDQ2PS    Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VADDPS       Y3, Y2, Y2
+	VADDPS       Y4, Y2, Y2
+	VADDPS       Y5, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X3, X2, X3
+	VCVTPS2PD    X3, Y2
+	VUNPCKLPD    Y2, Y2, Y3
+	VUNPCKHPD    Y2, Y2, Y2
+	VADDPD       Y2, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X2
+	VADDPD       X2, X3, X2
+	VADDSD       count+32(FP), X2, X3
+	VMOVSD       X3, count+32(FP)
 	TESTQ        DX, DX
 	JNZ          run1
 	VZEROUPPER
 	RET
-
-DATA bits7fffffff<>+0(SB)/4, $0x7fffffff
-GLOBL bits7fffffff<>(SB), RODATA|NOPTR, $4
-
-DATA bits3f800000<>+0(SB)/4, $0x3f800000
-GLOBL bits3f800000<>(SB), RODATA|NOPTR, $4
 
 // func blankSIMD(dst []float32, src []float32, limit float32)
 // Requires: AVX, AVX2
@@ -5450,6 +5609,9 @@ skip6:
 skip3:
 	VZEROUPPER
 	RET
+
+DATA bits3f800000<>+0(SB)/4, $0x3f800000
+GLOBL bits3f800000<>(SB), RODATA|NOPTR, $4
 
 DATA bits3f000000<>+0(SB)/4, $0x3f000000
 GLOBL bits3f000000<>(SB), RODATA|NOPTR, $4

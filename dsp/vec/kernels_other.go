@@ -38,11 +38,11 @@ func joinPairsSIMD(re []float32, im []float32, frames []float32) { panic(absent)
 
 func prefetchSIMD(data []byte) { panic(absent) }
 
-func widenU8SIMD(dst []float32, src []uint8) { panic(absent) }
+func widenU8SIMD(dst []float32, src []uint8) (clipped float64) { panic(absent) }
 
-func widenI8SIMD(dst []float32, src []int8) { panic(absent) }
+func widenI8SIMD(dst []float32, src []int8) (clipped float64) { panic(absent) }
 
-func widenI16SIMD(dst []float32, src []int16) { panic(absent) }
+func widenI16SIMD(dst []float32, src []int16) (clipped float64) { panic(absent) }
 
 func narrowU8SIMD(dst []uint8, src []float32) { panic(absent) }
 

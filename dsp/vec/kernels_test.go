@@ -120,8 +120,8 @@ func converting[To, From number](name string, f func([]To, []From), to func(*are
 	}}
 }
 
-func widening[T uint8 | int8 | int16](name string, f func([]float32, []T)) kernel {
-	return converting(name, f, (*arena).floats, integers[T])
+func widening[T uint8 | int8 | int16](name string, f func([]float32, []T) int) kernel {
+	return converting(name, func(dst []float32, src []T) { f(dst, src) }, (*arena).floats, integers[T])
 }
 
 func narrowing[T uint8 | int8 | int16](name string, f func([]T, []float32)) kernel {

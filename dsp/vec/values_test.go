@@ -38,12 +38,14 @@ func TestNarrowingRoundsAndSaturates(t *testing.T) {
 	})
 }
 
-func roundTrip[T uint8 | int8 | int16](t *testing.T, widen func([]float32, []T), narrow func([]T, []float32)) {
+func roundTrip[T uint8 | int8 | int16](t *testing.T, widen func([]float32, []T) int, narrow func([]T, []float32)) {
 	all := make([]T, 1<<16)
 	for i := range all {
 		all[i] = T(i)
 	}
-	requireNear(t, "round trip", numbers(convert(narrow, convert(widen, all))), numbers(all), 0)
+	wide := make([]float32, len(all))
+	widen(wide, all)
+	requireNear(t, "round trip", numbers(convert(narrow, wide)), numbers(all), 0)
 }
 
 func TestNarrowingUndoesWidening(t *testing.T) {
@@ -51,6 +53,28 @@ func TestNarrowingUndoesWidening(t *testing.T) {
 		roundTrip(t, WidenU8, NarrowU8)
 		roundTrip(t, WidenI8, NarrowI8)
 		roundTrip(t, WidenI16, NarrowI16)
+	})
+}
+
+func countsClipping[T uint8 | int8 | int16](t *testing.T, widen func([]float32, []T) int, clipped, clean []T) {
+	t.Helper()
+	src, want := slices.Repeat(slices.Concat(clipped, clean), 500), 0
+	dst := make([]float32, len(src))
+	for n, v := range src {
+		if got := widen(dst[:n], src); got != want {
+			t.Fatalf("%d of the first %d values of type %T are clipped, want %d", got, n, v, want)
+		}
+		if slices.Contains(clipped, v) {
+			want++
+		}
+	}
+}
+
+func TestWideningCountsClipping(t *testing.T) {
+	bothWays(t, func(t *testing.T) {
+		countsClipping(t, WidenU8, []uint8{0, 255}, []uint8{1, 128, 254})
+		countsClipping(t, WidenI8, []int8{-128, -127, 127}, []int8{-126, 126})
+		countsClipping(t, WidenI16, []int16{-32768, -32767, 32767}, []int16{-32766, 32766})
 	})
 }
 

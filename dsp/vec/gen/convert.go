@@ -9,9 +9,9 @@ func convertKernels() []Kernel {
 	number := src.And(src.IsNumber())
 	middle := Const(127.5)
 	return []Kernel{
-		Define("widenU8", "func(dst []float32, src []uint8)", Store("dst", whole.Sub(middle).Mul(Const(1/127.5)))),
-		Define("widenI8", "func(dst []float32, src []int8)", Store("dst", whole.Mul(Const(1.0/128)))),
-		Define("widenI16", "func(dst []float32, src []int16)", Store("dst", whole.Mul(Const(1.0/32768)))),
+		widening("widenU8", "uint8", whole.Sub(middle).Mul(Const(1/127.5)), 127/127.5),
+		widening("widenI8", "int8", whole.Mul(Const(1.0/128)), 126.5/128),
+		widening("widenI16", "int16", whole.Mul(Const(1.0/32768)), 32766.5/32768),
 		Define("narrowU8", "func(dst []uint8, src []float32)",
 			Store("dst", number.Mul(middle).Add(middle).Clamp(0, 255).Round())),
 		Define("narrowI8", "func(dst []int8, src []float32)",
@@ -19,4 +19,10 @@ func convertKernels() []Kernel {
 		Define("narrowI16", "func(dst []int16, src []float32)",
 			Store("dst", number.Mul(Const(32768)).Clamp(-32768, 32767).Round())),
 	}
+}
+
+// widening stores x, and counts the values whose magnitude is over clean.
+func widening(name, element string, x *Value, clean float32) Kernel {
+	return Define(name, "func(dst []float32, src []"+element+") (clipped float64)",
+		Store("dst", x), Count("clipped", Const(clean).Less(x.Abs())))
 }

@@ -8,7 +8,7 @@ func realKernels() []Kernel {
 	ramp := Scalar("step").Mul(Scalar("first").Add(Load("index")))
 	return []Kernel{
 		Define("countUnder", "func(x []float32, limit float32) (count float64)",
-			Sum("count", x.Abs().Less(limit).And(Const(1)))),
+			Count("count", x.Abs().Less(limit))),
 		Define("blank", "func(dst, src []float32, limit float32)", Store("dst", src.And(src.Abs().Less(limit)))),
 		Define("sum", "func(x []float32) (sum float64)", Sum("sum", x)),
 		Define("energy", "func(x []float32) (sum float64)", SumProduct("sum", x, x)),

@@ -51,7 +51,7 @@ func (b *body) emit() {
 			b.values[v] = b.load(v.Name)
 		case lane.OpStore:
 			b.store(v.Name, b.get(v.Args[0]))
-		case lane.OpSum:
+		case lane.OpSum, lane.OpCount:
 			b.accumulate(v)
 		case lane.OpAddProduct:
 			b.values[v] = b.fuse(v, VFMADD231PS, VFMADD213PS)
@@ -148,6 +148,10 @@ func (b *body) accumulate(v *lane.Value) {
 		masked := YMM()
 		VANDPS(b.mask, term, masked)
 		term = masked
+	}
+	if v.Op == lane.OpCount {
+		VPSUBD(term, sum, sum) // a true mask is −1
+		return
 	}
 	VADDPS(term, sum, sum)
 }

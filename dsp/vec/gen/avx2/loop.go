@@ -30,7 +30,7 @@ func compile(k lane.Kernel) {
 	function(k.Name, k.Signature, func() {
 		l := newLoop(k)
 		count := Load(ParamIndex(0).Len(), GP64())
-		if len(k.Find(lane.OpSum)) == 0 {
+		if len(k.Totals()) == 0 {
 			l.run(count)
 		} else {
 			l.sumInRuns(count)
@@ -40,7 +40,7 @@ func compile(k lane.Kernel) {
 
 func newLoop(k lane.Kernel) *loop {
 	invariants, copies := k.Find(lane.OpScalar, lane.OpConst), 1
-	if len(k.Steps)-len(invariants) <= smallBody {
+	if len(k.Steps)-len(invariants) <= smallBody+2*len(k.Find(lane.OpCount)) { // a count and its comparison weigh little
 		copies = unrolled
 	}
 	l := &loop{
@@ -56,7 +56,7 @@ func newLoop(k lane.Kernel) *loop {
 		}
 	}
 	for i, v := range invariants {
-		if len(k.Steps) <= largeBody && i+copies*len(k.Find(lane.OpSum)) < resident {
+		if len(k.Steps) <= largeBody && i+copies*len(k.Totals()) < resident {
 			l.invariants[v] = broadcast(v)
 		}
 	}
@@ -81,7 +81,7 @@ func (l *loop) run(count Register) {
 }
 
 func (l *loop) sumInRuns(left Register) {
-	outputs, zero := l.Find(lane.OpSum), zeroVector()
+	outputs, zero := l.Totals(), zeroVector()
 	for _, v := range outputs {
 		storeBytes(zero, doubleSize, address(Return(v.Name)))
 	}
@@ -99,6 +99,11 @@ func (l *loop) sumInRuns(left Register) {
 	}
 	l.run(count)
 	for _, v := range outputs {
+		if v.Op == lane.OpCount {
+			for _, counts := range l.sums {
+				VCVTDQ2PS(counts[v], counts[v])
+			}
+		}
 		sum := l.sums[0][v]
 		for _, other := range l.sums[1:] {
 			VADDPS(other[v], sum, sum)

@@ -27,6 +27,11 @@ func SumProduct(result string, x, y *Value) *Value {
 	return intern(Value{Op: OpSum, Args: [3]*Value{x, y}, Name: result})
 }
 
+// Count adds up, into a float64 result, the elements for which a mask is true.
+func Count(result string, mask *Value) *Value {
+	return intern(Value{Op: OpCount, Args: [3]*Value{mask}, Name: result})
+}
+
 // Define makes a kernel of stores and sums. They are worked out in the order given and nothing is spilled, so in a large
 // kernel those that share values should stand together.
 func Define(name, signature string, outputs ...*Value) Kernel {
@@ -55,6 +60,9 @@ func Define(name, signature string, outputs ...*Value) Kernel {
 func (k Kernel) Find(ops ...Op) []*Value {
 	return slices.DeleteFunc(slices.Clone(k.Steps), func(v *Value) bool { return !slices.Contains(ops, v.Op) })
 }
+
+// Totals returns the steps that give a result.
+func (k Kernel) Totals() []*Value { return k.Find(OpSum, OpCount) }
 
 // Element returns the element type of a slice parameter.
 func (k Kernel) Element(slice string) types.BasicKind {

@@ -9,7 +9,7 @@ import "math"
 type Value struct {
 	Op   Op
 	Args [3]*Value // nil beyond the last
-	Name string    // the parameter or result, for OpLoad, OpScalar, OpStore and OpSum
+	Name string    // the parameter or result, for OpLoad, OpScalar, OpStore, OpSum and OpCount
 	Bits uint32    // the constant, or the length of a shift
 }
 
@@ -23,6 +23,7 @@ const (
 	OpConst
 	OpStore
 	OpSum
+	OpCount
 	OpAdd
 	OpSub
 	OpMul
