@@ -14,7 +14,7 @@ const (
 
 // Paced makes a source live, as a radio is: its frames come in blocks of about 5 ms, each when its last frame is due.
 // The clock starts at the first Read. Gaps stay marked, but take no time.
-func Paced(src Source) Source {
+func Paced(src Source) Divisible {
 	info := src.Info()
 	info.Live = true
 	frames := min(info.Rate*pacedBlock.Seconds(), float64(maxPacedBytes/info.Layout.FrameSize()))
@@ -37,6 +37,14 @@ type paced struct {
 }
 
 func (p *paced) Info() Info { return p.info }
+
+func (p *paced) LimitBlocks(frames int) int {
+	p.frames = min(p.frames, frames)
+	if src, ok := p.src.(Divisible); ok {
+		src.LimitBlocks(p.frames) // a pipe delivers nothing until it has filled a block
+	}
+	return p.frames
+}
 
 func (p *paced) Read(ctx context.Context) (*dsp.Block, error) {
 	if p.began.IsZero() {

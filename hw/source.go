@@ -30,3 +30,12 @@ type Source interface {
 	// Close frees the source. Blocks that were read stay valid until released.
 	Close() error
 }
+
+// Divisible is a Source that can deliver shorter blocks, for the sake of latency.
+type Divisible interface {
+	Source
+
+	// LimitBlocks, called before the first Read, keeps blocks to the given number of frames, which is at least 1. It
+	// returns the most that a block will have.
+	LimitBlocks(frames int) int
+}

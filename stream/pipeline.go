@@ -20,9 +20,6 @@ import (
 	"github.com/unmix-sdr/unmix/ica"
 )
 
-// liveLookAhead is how long a live stream's output may lag its input.
-const liveLookAhead = 100 * time.Millisecond
-
 // Sink takes the separated stream. Its methods are called one at a time, though not always from one goroutine.
 type Sink interface {
 	// Write takes the next CF32 block of the lanes, and the stations that are on them. A jump in Start is a gap. The
@@ -40,6 +37,10 @@ var ErrEnough = errors.New("the reader of the output has gone")
 type Options struct {
 	Lanes  int        // outputs; 0 for as many as the source has channels
 	Method ica.Method // the zero value is automatic, and best
+
+	// Latency bounds the time for which a frame waits for later ones. If 0, it is 100 ms for a live source, and whatever
+	// serves a recording best. A source that is not a hw.Divisible must keep its blocks to a sixteenth of it.
+	Latency time.Duration
 }
 
 // Pipeline separates one source. It runs once.
@@ -49,14 +50,18 @@ type Pipeline struct {
 	method  ica.Method
 	learner *ica.Learner
 	lanes   dsp.Layout
+	queue   int // blocks between the source and the learner
 	monitor *monitor
 }
 
 // New prepares a pipeline. The source remains the caller's, to close after Run.
 func New(source hw.Source, o Options) (*Pipeline, error) {
 	info := source.Info()
-	frames := lookAhead(info)
-	learner, err := ica.NewLearner(ica.Options{Channels: info.Layout.Channels, Lanes: o.Lanes, LookAhead: frames, Method: o.Method})
+	t, err := fitLatency(source, o.Latency)
+	if err != nil {
+		return nil, err
+	}
+	learner, err := ica.NewLearner(ica.Options{Channels: info.Layout.Channels, Lanes: o.Lanes, LookAhead: t.lookAhead, Method: o.Method})
 	if err != nil {
 		return nil, err
 	}
@@ -66,15 +71,9 @@ func New(source hw.Source, o Options) (*Pipeline, error) {
 		method:  o.Method,
 		learner: learner,
 		lanes:   dsp.Layout{Format: dsp.CF32, Channels: learner.Lanes()},
-		monitor: newMonitor(State{Source: info, Lanes: learner.Lanes(), LookAhead: frames}),
+		queue:   t.queue,
+		monitor: newMonitor(State{Source: info, Lanes: learner.Lanes(), LookAhead: t.lookAhead}),
 	}, nil
-}
-
-func lookAhead(info hw.Info) int {
-	if !info.Live {
-		return ica.DefaultLookAhead
-	}
-	return int(min(max(info.Rate*liveLookAhead.Seconds(), ica.MinLookAhead), ica.DefaultLookAhead))
 }
 
 // Info describes the source.

@@ -15,16 +15,18 @@ import (
 
 // The depths of the queues, in blocks.
 const (
-	readAhead     = 8  // between a recording and the learner
-	liveReadAhead = 64 // the same for a live source, whose blocks are short: the stall that it can ride out
-	jobsAhead     = 32 // between the learner and the workers: the learner decides a whole look-ahead at a time
-	heldPerWorker = 3  // applied but not yet written: few, so that they stay in cache
+	readAhead          = 8  // between a recording and the learner
+	leastLiveReadAhead = 64 // the same for a live source: the shorter its blocks, the more
+	mostLiveReadAhead  = 4096
+	jobsAhead          = 32 // between the learner and the workers: the learner decides a whole look-ahead at a time
+	heldPerWorker      = 3  // applied but not yet written: few, so that they stay in cache
 )
 
 // job is a block on its way from the learner to the sinks.
 type job struct {
 	antennas, lanes *dsp.Block
 	weights         ica.Weights
+	flaws           ica.Flaws
 	applied         bool // guarded by run.mu
 }
 
@@ -47,16 +49,13 @@ type run struct {
 }
 
 func newRun(p *Pipeline, sinks []Sink, workers int, failed <-chan struct{}) *run {
-	blocks, held := readAhead, heldPerWorker*workers
-	if p.info.Live {
-		blocks = liveReadAhead
-	}
+	held := heldPerWorker * workers
 	jobs := jobsAhead + held
 	r := &run{
 		Pipeline: p,
 		sinks:    sinks,
 		failed:   failed,
-		blocks:   make(chan *dsp.Block, blocks),
+		blocks:   make(chan *dsp.Block, p.queue),
 		vacant:   make(chan *job, jobs),
 		decided:  make(chan *job, jobs),
 		permits:  make(chan struct{}, held),
@@ -137,7 +136,7 @@ func (r *run) apply() error {
 			return nil
 		}
 		j.lanes = pool.Get(r.lanes, j.antennas.Start, j.antennas.Len())
-		j.weights.Apply(j.lanes, j.antennas)
+		j.flaws = j.weights.Apply(j.lanes, j.antennas)
 		for j = r.finish(j); j != nil; j = r.advance() {
 			if err := r.write(j); err != nil {
 				return err
@@ -185,7 +184,7 @@ func (r *run) write(j *job) error {
 			return err
 		}
 	}
-	r.monitor.written(j.antennas, j.lanes, j.weights.Spans)
+	r.monitor.written(j.antennas, j.lanes, j.weights.Spans, j.flaws)
 	j.release()
 	return nil
 }

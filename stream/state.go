@@ -13,10 +13,11 @@ const excerptFrames = 1 << 13
 
 // Counts is a tally of frames. When a run has ended well, In = Out + Dropped.
 type Counts struct {
-	In      int64 // read from the source
-	Out     int64 // written to the sinks
-	Dropped int64 // read from a live source, but thrown away for lack of time
-	Missing int64 // never delivered: the source's own gaps
+	In      int64     // read from the source
+	Out     int64     // written to the sinks
+	Dropped int64     // read from a live source, but thrown away for lack of time
+	Missing int64     // never delivered: the source's own gaps
+	Flaws   ica.Flaws // of the input, in the frames written
 }
 
 // State is a Pipeline at one moment. Neither it nor anything it points to is ever modified.
@@ -78,9 +79,10 @@ func (m *monitor) received(b *dsp.Block, missing int64, dropped bool) {
 }
 
 // written counts a block that the sinks have taken, and copies from it if a watcher is waiting.
-func (m *monitor) written(antennas, lanes *dsp.Block, spans []ica.Span) {
+func (m *monitor) written(antennas, lanes *dsp.Block, spans []ica.Span, flaws ica.Flaws) {
 	m.mu.Lock()
 	m.state.Out += int64(lanes.Len())
+	m.state.Flaws.Add(flaws)
 	m.state.Stations = stationsAt(spans, lanes.End()-1)
 	wanted := m.wanted
 	m.mu.Unlock()

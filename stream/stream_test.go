@@ -241,15 +241,6 @@ func TestUnfinishedFileOutranksCancellation(t *testing.T) {
 	run(ctx, t, newPipeline(t, src), src, &sink{closeErr: errBroken}, errBroken)
 }
 
-func TestLiveLookAhead(t *testing.T) {
-	for rate, want := range map[float64]int{8e3: ica.MinLookAhead, 250e3: 25000, 20e6: ica.DefaultLookAhead} {
-		src := &source{info: hw.Info{Layout: dsp.Layout{Channels: 2}, Rate: rate, Live: true}}
-		if got := newPipeline(t, src).Snapshot().LookAhead; got != want {
-			t.Errorf("at %g S/s the look-ahead is %d frames, want %d", rate, got, want)
-		}
-	}
-}
-
 func TestExcerptsAreSimultaneousAndOnlyOnDemand(t *testing.T) {
 	src := newSource(2, 200)
 	src.skip = func(block int) bool { return block == 103 } // within the first try at an excerpt

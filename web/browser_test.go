@@ -119,6 +119,10 @@ func TestPageInChromium(t *testing.T) {
 		b.awaitText("#source", scope.name+" (sigmf)")
 		b.awaitText("#frequency", "433.92 MHz")
 		b.awaitText("#stations .level", "−20 dBFS")
+		b.awaitText("#stations .verdict", "separated")
+		b.awaitText("#stations .sinr", "SINR 20 dB")
+		b.awaitText("#flaws", "12 clipped: lower the gain")
+		b.await(`document.querySelector("#stations path").getAttribute("d") === "M0 0L0 -64".repeat(4)`)
 		b.await(`document.querySelector("#stations .card:nth-child(3) canvas").toDataURL().length > 8000`)
 
 		// Station 1 is QPSK, station 3 is BPSK along the rising diagonal, and an antenna hears a smear.
@@ -140,6 +144,7 @@ func TestPageInChromium(t *testing.T) {
 		b.await("innerWidth === 360 && document.documentElement.scrollWidth <= innerWidth")
 
 		scope.stations.Store(0)
+		b.await(`document.querySelectorAll("#stations .card.off").length === 3`)
 		b.await(`document.querySelector("#stations .empty").checkVisibility()`)
 		b.awaitText("#antennas .level", "silent")
 	})

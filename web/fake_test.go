@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -41,7 +42,9 @@ func (f *fake) Snapshot() *stream.State {
 	random := rand.New(rand.NewPCG(1, uint64(call)))
 	e := &stream.Excerpt{Start: call * excerptLen}
 	for lane := range int(f.stations.Load()) {
-		e.Stations = append(e.Stations, ica.Station{ID: lane + 1, Lane: lane})
+		e.Stations = append(e.Stations, ica.Station{
+			ID: lane + 1, Lane: lane, SINR: 20.04, Verdict: ica.Separated, Steering: slices.Repeat([]complex128{0.5i}, f.antennas),
+		})
 		e.Lanes = append(e.Lanes, psk(random, []int{4, 8, 2}[lane%3]))
 	}
 	for antenna := range f.antennas {
@@ -56,7 +59,7 @@ func (f *fake) Snapshot() *stream.State {
 	}
 	return &stream.State{
 		Source:   hw.Info{Name: f.name, Kind: "sigmf", Rate: 2.4e6, Frequency: 433.92e6},
-		Counts:   stream.Counts{In: e.Start + excerptLen},
+		Counts:   stream.Counts{In: e.Start + excerptLen, Flaws: ica.Flaws{Clipped: 12}},
 		Stations: e.Stations,
 		Excerpt:  e,
 	}

@@ -7,12 +7,14 @@ import (
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/dsp/vec"
+	"github.com/unmix-sdr/unmix/ica"
 	"github.com/unmix-sdr/unmix/stream"
 )
 
 const (
 	maxPoints    = 1024     // in one trace
 	sampleBudget = 12 << 10 // bytes for all the traces of a frame
+	steeringCost = 4        // bytes of that budget which a station gives up for each antenna
 	silence      = 1e-30    // the least peak, so that its inverse is finite
 )
 
@@ -24,6 +26,9 @@ type header struct {
 	Frequency float64 `json:"frequency"`
 	Samples   int64   `json:"samples"`
 	Lost      int64   `json:"lost"`
+	Invalid   int64   `json:"invalid"`
+	Clipped   int64   `json:"clipped"`
+	Zeros     int64   `json:"zeros"`
 
 	Start    int64   `json:"start"`
 	Points   int     `json:"points"`
@@ -36,6 +41,19 @@ type trace struct {
 	ID   int     `json:"id"`
 	Lane int     `json:"lane,omitempty"` // from 1, as in the names of the output files
 	Peak float32 `json:"peak"`           // what 127 stands for, against full scale
+
+	SINR     *float64    `json:"sinr,omitempty"`
+	Verdict  ica.Verdict `json:"verdict,omitempty"`
+	Steering []byte      `json:"steering,omitempty"` // CI8
+}
+
+func stationTrace(s ica.Station, peak float32) trace {
+	steering, packed := make([]complex64, len(s.Steering)), make([]byte, len(s.Steering)*dsp.CI8.Size())
+	for i, a := range s.Steering {
+		steering[i] = complex64(a)
+	}
+	dsp.CI8.Encode(packed, steering)
+	return trace{ID: s.ID, Lane: s.Lane + 1, Peak: peak, SINR: new(finite(math.Round(10*s.SINR) / 10)), Verdict: s.Verdict, Steering: packed}
 }
 
 // encode makes a frame. Each stands alone, so a viewer may miss any.
@@ -43,12 +61,14 @@ func encode(s *stream.State) []byte {
 	h := header{
 		Name: s.Source.Name, Kind: s.Source.Kind, Rate: finite(s.Source.Rate), Frequency: finite(s.Source.Frequency),
 		Samples: s.In + s.Missing, Lost: s.Dropped + s.Missing,
+		Invalid: s.Flaws.Invalid, Clipped: s.Flaws.Clipped, Zeros: s.Flaws.Zeros,
 		Antennas: []trace{}, Stations: []trace{},
 	}
 	var points []byte
 	if e := s.Excerpt; e != nil {
 		traces := len(e.Antennas) + len(e.Stations)
-		h.Start, h.Points = e.Start, min(len(e.Antennas[0]), maxPoints, sampleBudget/dsp.CI8.Size()/traces)
+		budget := sampleBudget - len(e.Stations)*len(e.Antennas)*steeringCost
+		h.Start, h.Points = e.Start, min(len(e.Antennas[0]), maxPoints, budget/dsp.CI8.Size()/traces)
 		scratch := make([]complex64, h.Points)
 		add := func(samples []complex64) (peak float32) {
 			peak = normalise(thin(scratch, samples))
@@ -60,7 +80,7 @@ func encode(s *stream.State) []byte {
 			h.Antennas = append(h.Antennas, trace{ID: i + 1, Peak: add(samples)})
 		}
 		for _, station := range e.Stations {
-			h.Stations = append(h.Stations, trace{ID: station.ID, Lane: station.Lane + 1, Peak: add(e.Lanes[station.Lane])})
+			h.Stations = append(h.Stations, stationTrace(station, add(e.Lanes[station.Lane])))
 		}
 	}
 	text, _ := json.Marshal(h) // fails only for a number that is not finite

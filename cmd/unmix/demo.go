@@ -5,13 +5,12 @@ import (
 
 	"github.com/unmix-sdr/unmix/hw"
 	"github.com/unmix-sdr/unmix/hw/sim"
-	"github.com/unmix-sdr/unmix/stream"
 )
 
 func newDemoCommand() *cobra.Command {
 	var (
-		method methodFlags
-		scope  scopeFlags
+		flags pipelineFlags
+		scope scopeFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "demo",
@@ -27,14 +26,15 @@ serves the scope. It needs no radio and no recording.`,
 				return err
 			}
 			defer source.Close()
-			pipeline, err := stream.New(hw.Paced(source), stream.Options{Method: method.Method})
+			pipeline, err := flags.build(hw.Paced(source))
 			if err != nil {
 				return err
 			}
 			return scope.watch(cmd, pipeline)
 		},
 	}
-	method.register(cmd)
+	flags.method.register(cmd)
+	latencyFlag(cmd, &flags.latency)
 	scope.register(cmd)
 	return cmd
 }

@@ -5,6 +5,9 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
 )
 
 // hertz is a flag for a frequency or a rate, written as 433.92M, 250k or 2.4e6. It is 0 until set.
@@ -46,3 +49,14 @@ func (c *count) Set(text string) error {
 func (c *count) String() string { return strconv.Itoa(int(*c)) }
 
 func (*count) Type() string { return "N" }
+
+// latencyFlag adds --latency. The latency is 0 until set.
+func latencyFlag(cmd *cobra.Command, latency *time.Duration) {
+	const usage = "hold samples back for at most this `TIME`, such as 10ms\n(default: 100ms when live, else what separates best)"
+	cmd.Flags().Func("latency", usage, func(text string) (err error) {
+		if *latency, err = time.ParseDuration(text); err != nil || *latency <= 0 {
+			return errors.New("want a positive time with its unit, such as 10ms or 0.5s")
+		}
+		return nil
+	})
+}

@@ -32,6 +32,7 @@ the scope. Several inputs are the channels of one array, in order.`,
 	input.Live = true
 	input.register(cmd)
 	pipeline.register(cmd)
+	latencyFlag(cmd, &pipeline.latency)
 	scope.register(cmd)
 	cmd.Flags().BoolVar(&input.Loop, "loop", false, "start again at the end, until stopped")
 	return cmd

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -18,6 +19,7 @@ import (
 type pipelineFlags struct {
 	sources count
 	method  methodFlags
+	latency time.Duration // only where there is a stream
 }
 
 func (f *pipelineFlags) register(cmd *cobra.Command) {
@@ -36,7 +38,7 @@ func (f *pipelineFlags) build(source hw.Source) (*stream.Pipeline, error) {
 	if err := f.check(source.Info()); err != nil {
 		return nil, err
 	}
-	return stream.New(source, stream.Options{Lanes: int(f.sources), Method: f.method.Method})
+	return stream.New(source, stream.Options{Lanes: int(f.sources), Method: f.method.Method, Latency: f.latency})
 }
 
 // run runs a pipeline into its sinks, and prints what it found. There is a report even if there is an error.

@@ -39,6 +39,7 @@ used, and report.json. With -o -, the lanes go to standard output, interleaved, 
 	}
 	f.input.register(cmd)
 	f.pipeline.register(cmd)
+	latencyFlag(cmd, &f.pipeline.latency)
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to the folder `DIR`, or with - to standard output")
 	cmd.Flags().Var(&f.only, "only", "with -o -, write only lane N, counted from 1")
 	cmd.Flags().BoolVar(&f.force, "force", false, "replace the results of an earlier run in the folder")

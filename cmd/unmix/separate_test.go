@@ -94,3 +94,19 @@ func TestNoiseIsNoStation(t *testing.T) {
 		t.Errorf("%d lanes, %d stations in the report, and the table\n%s", len(lanes), len(r.Stations), table)
 	}
 }
+
+func TestFlawsReachTheReport(t *testing.T) {
+	input, _ := recordScene(t, dsp.CI16)
+	data, err := os.ReadFile(input + sigmf.DataSuffix)
+	check(t, err)
+	const frame = 3 * 4
+	clear(data[100*frame : 150*frame])
+	dsp.CI16.Encode(data[100_000*frame:], []complex64{2 - 2i, 2})
+	check(t, os.WriteFile(input+sigmf.DataSuffix, data, 0o600))
+
+	dir := t.TempDir()
+	_, table := execute(t, "separate", input, "-o", dir)
+	if _, r := readResults(t, dir); r.Flaws != (report.Flaws{Clipped: 3, Zeros: 50}) || !strings.Contains(table, "lower the gain") {
+		t.Errorf("the flaws are %+v, and the table\n%s", r.Flaws, table)
+	}
+}

@@ -95,7 +95,7 @@ func (a *array) trim() {
 	}
 }
 
-func (a *array) open(o Options) (hw.Source, error) {
+func (a *array) open(o Options) (hw.Divisible, error) {
 	const mostFrames, mostBytes, multiple = 32768, 1 << 18, 1024
 	frames := min(mostFrames, mostBytes/a.info.Layout.FrameSize()/multiple*multiple)
 
@@ -126,6 +126,13 @@ type player struct {
 }
 
 func (p *player) Info() hw.Info { return p.info }
+
+func (p *player) LimitBlocks(frames int) int {
+	for _, r := range p.readers {
+		r.blockFrames = min(r.blockFrames, int64(frames))
+	}
+	return int(p.readers[0].blockFrames)
+}
 
 func (p *player) Read(ctx context.Context) (*dsp.Block, error) {
 	if err := ctx.Err(); err != nil {

@@ -22,7 +22,7 @@ type Options struct {
 
 // Recording is an open source, and the files that it is read from.
 type Recording struct {
-	hw.Source
+	hw.Divisible
 	Files []string // headers and samples, which no output may replace
 }
 
@@ -51,7 +51,7 @@ func Open(paths []string, o Options) (*Recording, error) {
 	if o.Live {
 		src = hw.Paced(src)
 	}
-	r := &Recording{Source: src}
+	r := &Recording{Divisible: src}
 	for _, d := range a.parts {
 		r.Files = append(r.Files, d.files...)
 	}

@@ -29,8 +29,16 @@ type Report struct {
 	Samples   int64     `json:"samples"` // separated, on each channel
 	Dropped   int64     `json:"dropped"` // read, but thrown away for lack of time
 	Missing   int64     `json:"missing"` // in the input's own gaps
+	Flaws     Flaws     `json:"flaws"`
 	Stations  []Station `json:"stations"`
 	Truncated bool      `json:"truncated,omitempty"` // there were more stations than a report holds
+}
+
+// Flaws is ica.Flaws, with its names in JSON.
+type Flaws struct {
+	Invalid int64 `json:"invalid_values"`
+	Clipped int64 `json:"clipped_values"`
+	Zeros   int64 `json:"zero_samples"`
 }
 
 // Input describes what was separated.
@@ -106,6 +114,7 @@ func (l *Log) Report(counts stream.Counts) *Report {
 		Samples:   counts.Out,
 		Dropped:   counts.Dropped,
 		Missing:   counts.Missing,
+		Flaws:     Flaws(counts.Flaws),
 		Stations:  []Station{},
 		Truncated: l.truncated,
 	}

@@ -47,12 +47,12 @@ func saved(t *testing.T, r *Report) (decoded any) {
 }
 
 func TestReport(t *testing.T) {
-	steady := ica.Station{ID: 1, Lane: 0, Level: -10, Steering: []complex128{1, 0.5i}}
-	r := gather(t, stream.Counts{In: 1100, Out: 1000, Dropped: 100},
+	steady := ica.Station{ID: 1, Lane: 0, Level: -10, SINR: 25, Verdict: ica.Separated, Steering: []complex128{1, 0.5i}}
+	r := gather(t, stream.Counts{In: 1100, Out: 1000, Dropped: 100, Flaws: ica.Flaws{Clipped: 7}},
 		span(0, 100, steady),
-		span(100, 200, steady, ica.Station{ID: 2, Lane: 1, Level: -20, Steering: []complex128{0.1, 1}}),
+		span(100, 200, steady, ica.Station{ID: 2, Lane: 1, Level: -20, SINR: 4, Verdict: ica.Mixed, Steering: []complex128{0.1, 1}}),
 		span(200, 900),
-		span(1000, 1100, ica.Station{ID: 2, Lane: 0, Level: -30, Steering: []complex128{-0.25, 1}}),
+		span(1000, 1100, ica.Station{ID: 2, Lane: 0, Level: -30, SINR: 10, Verdict: ica.Separated, Steering: []complex128{-0.25, 1}}),
 	)
 
 	var want any
@@ -61,10 +61,13 @@ func TestReport(t *testing.T) {
 		"method": {"contrast": "automatic", "update": "automatic", "orthogonalization": "automatic"},
 		"input": {"name": "rx", "format": "sigmf", "channels": 2, "sample_rate": 1000, "frequency": 433920000},
 		"lanes": 2, "samples": 1000, "dropped": 100, "missing": 0,
+		"flaws": {"invalid_values": 0, "clipped_values": 7, "zero_samples": 0},
 		"stations": [
 			{"id": 1, "lanes": [1], "level_dbfs": -10, "steering": [[1, 0], [0, 0.5]], "samples_on": 200,
+				"sinr_db": 25, "verdict": "separated", "samples_by_verdict": {"separated": 200, "mixed": 0, "searching": 0},
 				"on": [{"start": 0, "end": 200}]},
 			{"id": 2, "lanes": [2, 1], "level_dbfs": -22.6, "steering": [[-0.25, 0], [1, 0]], "samples_on": 200,
+				"sinr_db": 7, "verdict": "mixed", "samples_by_verdict": {"separated": 100, "mixed": 100, "searching": 0},
 				"on": [{"start": 100, "end": 200}, {"start": 1000, "end": 1100}]}
 		]}`), &want); err != nil {
 		t.Fatal(err)
@@ -73,10 +76,15 @@ func TestReport(t *testing.T) {
 		t.Errorf("report.json holds\n%v, want\n%v", got, want)
 	}
 
-	const table = `  Station  Lane       Level     From       To   On for
-        1     1  -10.0 dBFS  0.000 s  0.200 s  0.200 s
-        2   2,1  -22.6 dBFS  0.100 s  1.100 s  0.200 s
+	const table = `  Station  Lane       Level     SINR    Verdict     From       To   On for
+        1     1  -10.0 dBFS  25.0 dB  separated  0.000 s  0.200 s  0.200 s
+        2   2,1  -22.6 dBFS   7.0 dB      mixed  0.100 s  1.100 s  0.200 s
+
+  Station   Antenna 1   Antenna 2
+        1  1.00    0°  0.50   90°
+        2  0.25  180°  1.00    0°
 100 samples (0.100 s) were dropped: the separator or an output fell behind.
+7 of 4000 I and Q values are clipped: lower the gain.
 `
 	if got := r.Table(); got != table {
 		t.Errorf("the table is\n%swant\n%s", got, table)
@@ -95,7 +103,7 @@ func TestNoStationIsSaid(t *testing.T) {
 
 func TestNumbersStayFinite(t *testing.T) {
 	for _, v := range []float64{math.NaN(), math.Inf(1), math.Inf(-1), math.MaxFloat64} {
-		r := gather(t, stream.Counts{}, span(0, 10, ica.Station{ID: 1, Level: v, Steering: []complex128{complex(v, v)}}))
+		r := gather(t, stream.Counts{}, span(0, 10, ica.Station{ID: 1, Level: v, SINR: v, Steering: []complex128{complex(v, v)}}))
 		saved(t, r) // JSON refuses NaN and Inf
 		if table := r.Table(); strings.Contains(table, "NaN") || strings.Contains(table, "Inf") {
 			t.Errorf("%v gives the table\n%s", v, table)
@@ -117,5 +125,17 @@ func TestLongRunsStayBounded(t *testing.T) {
 	s := r.Stations[0]
 	if len(s.On) != bursts/1000+1 || s.On[0] != (Interval{0, 99910}) || s.Bridged < 90 || s.SamplesOn != 10*bursts {
 		t.Errorf("want an interval for each group, and the exact time on; got %+v", s)
+	}
+}
+
+func TestTableKeepsToTheStationsOnLongest(t *testing.T) {
+	var spans []ica.Span
+	for id := 1; id <= 300; id++ {
+		spans = append(spans, span(int64(1000*id), int64(1001*id), ica.Station{ID: id}))
+	}
+	table := gather(t, stream.Counts{}, spans...).Table()
+	if strings.Count(table, "dBFS") != tableStations || strings.Contains(table, " 284 ") ||
+		!strings.Contains(table, " 285 ") || !strings.Contains(table, "16 of 300 stations") {
+		t.Errorf("the table is\n%s", table)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/unmix-sdr/unmix/ica"
+	"github.com/unmix-sdr/unmix/stream"
 )
 
 const (
@@ -14,13 +15,16 @@ const (
 
 // Station is one transmitter over a whole run.
 type Station struct {
-	ID        int          `json:"id"`
-	Lanes     []int        `json:"lanes"`      // from 1, in order of first use
-	Level     float64      `json:"level_dbfs"` // mean power while on
-	Steering  [][2]float64 `json:"steering"`   // real and imaginary part at each antenna, when last heard
-	SamplesOn int64        `json:"samples_on"`
-	On        []Interval   `json:"on"`
-	Bridged   int64        `json:"bridged,omitempty"` // On leaves out silences up to this long, to stay short
+	ID        int                   `json:"id"`
+	Lanes     []int                 `json:"lanes"`      // from 1, in order of first use
+	Level     float64               `json:"level_dbfs"` // mean power while on
+	SINR      float64               `json:"sinr_db"`    // the estimate's mean while on
+	Verdict   ica.Verdict           `json:"verdict"`    // the one that held longest
+	Verdicts  map[ica.Verdict]int64 `json:"samples_by_verdict"`
+	Steering  [][2]float64          `json:"steering"` // real and imaginary part at each antenna, when last heard
+	SamplesOn int64                 `json:"samples_on"`
+	On        []Interval            `json:"on"`
+	Bridged   int64                 `json:"bridged,omitempty"` // On leaves out silences up to this long, to stay short
 }
 
 // Interval is the frames from Start up to End.
@@ -35,6 +39,7 @@ type history struct {
 	lanes   []int
 	frames  int64
 	energy  float64 // power × frames
+	quality stream.Quality
 	on      []Interval
 	bridged int64
 }
@@ -46,6 +51,7 @@ func (h *history) add(station ica.Station, on Interval) {
 	}
 	frames := on.End - on.Start
 	h.frames += frames
+	h.quality.Add(station, frames)
 	if !math.IsNaN(station.Level) {
 		h.energy += float64(frames) * math.Exp(min(station.Level, levelLimit)*math.Ln10/10)
 	}
@@ -79,6 +85,9 @@ func (h *history) summary() Station {
 		ID:        h.last.ID,
 		Lanes:     h.lanes,
 		Level:     rounded(max(10*math.Log10(h.energy/float64(h.frames)), -levelLimit), 2),
+		SINR:      rounded(h.quality.SINR(), 2),
+		Verdict:   h.quality.Verdict(),
+		Verdicts:  h.quality.Frames(),
 		Steering:  steering,
 		SamplesOn: h.frames,
 		On:        h.on,

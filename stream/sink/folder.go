@@ -11,11 +11,13 @@ import (
 )
 
 // Folder writes a SigMF recording for each lane: source-1 always, and any other from its first station on. Such a
-// recording begins with a lead-in, so that a decoder has heard the noise before the station comes.
+// recording begins with a lead-in, so that a decoder has heard the noise before the station comes. Its annotations say
+// which station is on when.
 type Folder struct {
 	dir     string
 	options FolderOptions
 	files   []*sigmf.Writer // for each lane; nil until it has a station
+	heard   []activity      // for each lane
 	unused  int             // lanes without a file
 	past    *leadIn         // nil once all lanes have a file
 	lane    laneBuffer
@@ -35,7 +37,10 @@ func NewFolder(dir string, o FolderOptions) (*Folder, error) {
 	if err := prepare(dir, o); err != nil {
 		return nil, err
 	}
-	f := &Folder{dir: dir, options: o, files: make([]*sigmf.Writer, o.Lanes), unused: o.Lanes, past: newLeadIn(o.Lanes)}
+	f := &Folder{
+		dir: dir, options: o,
+		files: make([]*sigmf.Writer, o.Lanes), heard: make([]activity, o.Lanes), unused: o.Lanes, past: newLeadIn(o.Lanes),
+	}
 	if err := f.begin(0, 0); err != nil {
 		return nil, err
 	}
@@ -47,6 +52,11 @@ func (f *Folder) ReportPath() string { return filepath.Join(f.dir, reportName) }
 
 // Write appends a block to the recordings.
 func (f *Folder) Write(lanes *dsp.Block, spans []ica.Span) error {
+	for _, span := range spans {
+		for _, station := range span.Stations {
+			f.heard[station.Lane].add(station, span.Start, span.End)
+		}
+	}
 	for lane, file := range f.files {
 		if file != nil {
 			if err := file.Write(lanes.Start, f.lane.take(lanes, lane)); err != nil {
@@ -95,8 +105,9 @@ func (f *Folder) begin(lane int, from int64) error {
 
 // Close completes the recordings.
 func (f *Folder) Close() (err error) {
-	for _, file := range f.files {
+	for lane, file := range f.files {
 		if file != nil {
+			f.heard[lane].annotate(file)
 			err = cmp.Or(err, file.Close())
 		}
 	}

@@ -1,5 +1,5 @@
 import { find, setText } from "./dom.js";
-import { level } from "./format.js";
+import { decibels, level } from "./format.js";
 import { power } from "./frame.js";
 import { Scatter } from "./scatter.js";
 
@@ -9,7 +9,9 @@ import { Scatter } from "./scatter.js";
 /** The share of each frame in the level shown: small enough for the digits to be read. */
 const LEVEL_RATE = 0.1;
 
-/** One antenna or station: its name, level and plot. */
+const TONES = { separated: "good", mixed: "warn", searching: "" };
+
+/** One antenna or station: its name, level and plot, and a station's verdict. */
 export class Card {
   #note;
   #level;
@@ -40,5 +42,34 @@ export class Card {
     setText(this.#level, level(this.#power));
     setText(this.#note, note);
     this.#scatter.add(trace);
+    this.element.classList.remove("off");
+    this.#showFindings(trace);
+  }
+
+  /** Dims the card of a station that has gone, leaving its last plot. */
+  showOff() {
+    this.element.classList.add("off");
+    this.#setVerdict("off", "");
+  }
+
+  /** @param {Trace} trace */
+  #showFindings({ sinr, verdict = "searching", steering = "" }) {
+    if (sinr === undefined) return;
+    find(".findings", HTMLElement, this.element).hidden = false;
+    this.#setVerdict(verdict, TONES[verdict]);
+    setText(find(".sinr", HTMLElement, this.element), `SINR ${decibels(sinr)}`);
+    const iq = Int8Array.from(atob(steering), (byte) => byte.charCodeAt(0));
+    const phasors = Array.from(iq, (v, k) => (k % 2 ? ` ${-v}` : `M0 0L${v}`));
+    find("path", SVGPathElement, this.element).setAttribute("d", phasors.join(""));
+  }
+
+  /**
+   * @param {string} text
+   * @param {string} tone
+   */
+  #setVerdict(text, tone) {
+    const element = find(".verdict", HTMLElement, this.element);
+    setText(element, text);
+    element.dataset.tone = tone;
   }
 }

@@ -30,7 +30,23 @@ export function clock(seconds) {
  * @param {number} power
  */
 export function level(power) {
-  return power > 0 ? `${Math.round(10 * Math.log10(power))} dBFS`.replace("-", "−") : "silent";
+  return power > 0 ? `${decibels(10 * Math.log10(power))}FS` : "silent";
+}
+
+/**
+ * Writes a ratio in whole decibels.
+ * @param {number} dB
+ */
+export function decibels(dB) {
+  return `${Math.round(dB)} dB`.replace("-", "−");
+}
+
+/**
+ * Writes a count in a few characters, such as "12K".
+ * @param {number} n
+ */
+export function count(n) {
+  return n.toLocaleString("en", { notation: "compact" });
 }
 
 /**

@@ -3,6 +3,9 @@
  * @typedef {object} Trace
  * @property {number} id from 1
  * @property {number} [lane] a station's output, from 1
+ * @property {number} [sinr] a station's, in dB
+ * @property {"separated" | "mixed" | "searching"} [verdict]
+ * @property {string} [steering] signed bytes in base64, I then Q for each antenna
  * @property {number} peak what PEAK stands for, against full scale
  * @property {Int8Array} iq I then Q of each point
  */
@@ -16,6 +19,9 @@
  * @property {number} frequency Hz; 0 if unknown
  * @property {number} samples on each antenna so far, lost ones included
  * @property {number} lost how many of them were dropped or never delivered
+ * @property {number} invalid I or Q values that were NaN, infinite or absurd
+ * @property {number} clipped I or Q values at full scale
+ * @property {number} zeros samples in runs of zeros
  * @property {number} start index of the first sample that the traces cover
  * @property {number} points in each trace
  * @property {Trace[]} antennas

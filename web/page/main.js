@@ -4,9 +4,12 @@ import { antennaLook, stationLook } from "./look.js";
 import { Panel } from "./panel.js";
 import { Strip } from "./strip.js";
 
+/** How long a station keeps its card after it goes off, so that bursts do not flicker. */
+const LINGER_MS = 4000;
+
 const strip = new Strip();
 const antennas = new Panel(find("#antennas", HTMLElement), antennaLook);
-const stations = new Panel(find("#stations", HTMLElement), stationLook);
+const stations = new Panel(find("#stations", HTMLElement), stationLook, LINGER_MS);
 
 /** Where the samples last drawn began: a slow source repeats them from frame to frame. */
 let drawn = NaN;

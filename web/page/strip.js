@@ -1,5 +1,5 @@
 import { find, setText } from "./dom.js";
-import { clock, percent, si } from "./format.js";
+import { clock, count, percent, si } from "./format.js";
 
 /** How long the count of samples may stand still before the source is called stalled. */
 const STALL_MS = 2000;
@@ -10,7 +10,7 @@ export class Strip {
   #advanced = performance.now();
 
   /** @param {import("./frame.js").Frame} frame */
-  show({ name, kind, rate, frequency, samples, lost }) {
+  show({ name, kind, rate, frequency, samples, lost, invalid, clipped, zeros }) {
     if (samples !== this.#samples) {
       this.#samples = samples;
       this.#advanced = performance.now();
@@ -24,6 +24,12 @@ export class Strip {
     set("#rate", rate ? si(rate, "S/s") : "unknown");
     set("#time", rate ? clock(samples / rate) : "unknown");
     set("#lost", lost ? percent(lost / samples) : "none", lost ? "warn" : "");
+    const flaws = [
+      clipped && `${count(clipped)} clipped: lower the gain`,
+      invalid && `${count(invalid)} invalid`,
+      zeros && `${count(zeros)} zeros`,
+    ].filter(Boolean);
+    set("#flaws", flaws.join("; ") || "none", flaws.length ? "warn" : "");
     find("#readings", HTMLElement).hidden = false;
   }
 
