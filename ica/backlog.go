@@ -1,60 +1,12 @@
 package ica
 
 import (
-	"math/bits"
 	"slices"
 	"sort"
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/dsp/vec"
 )
-
-// stretch is the frames from up to to. Frames are counted as they were received, so gaps leave no hole.
-type stretch struct{ from, to int64 }
-
-func (s stretch) len() int { return int(s.to - s.from) }
-
-// comb picks frames: teeth of width consecutive frames, one somewhere in each pitch frames.
-type comb struct {
-	from                int64
-	teeth, width, pitch int
-	phase               int // combs that differ in phase alone share no frame
-}
-
-// whole picks every frame of s.
-func (s stretch) whole() comb { return comb{from: s.from, teeth: 1, width: s.len(), pitch: s.len()} }
-
-// thin picks one frame of s in each stride, in teeth of the given width.
-func (s stretch) thin(stride, width, phase int) comb {
-	if stride == 1 {
-		return s.whole()
-	}
-	return comb{from: s.from, teeth: s.len() / (stride * width), width: width, pitch: stride * width, phase: phase}
-}
-
-// snippets picks at most the given number of runs of width frames, spread over s.
-func (s stretch) snippets(most, width int) comb {
-	teeth := min(most, s.len()/width)
-	return comb{from: s.from, teeth: teeth, width: width, pitch: s.len() / max(teeth, 1)}
-}
-
-// tooth returns where tooth k begins. Teeth are jittered, so that no two carriers alias onto each other.
-func (c comb) tooth(k int) int64 {
-	const golden = 0x9E3779B97F4A7C15 // 2⁶⁴/φ
-	slots := c.pitch / c.width
-	jitter, _ := bits.Mul64(uint64(k)*uint64(k)*golden, uint64(slots))
-	slot := int(jitter) + c.phase
-	if slot >= slots {
-		slot -= slots
-	}
-	return c.from + int64(k*c.pitch+slot*c.width)
-}
-
-// frames is something to learn from.
-type frames interface {
-	// gather converts the frames that c picks into dst, with zeros for values that are not finite, and returns dst.
-	gather(dst *dsp.Tile, c comb) dsp.Tile
-}
 
 // held is a block, and the count of frames received before it.
 type held struct {
@@ -95,6 +47,8 @@ func (b *backlog) find(frame int64) int {
 	return sort.Search(len(b.blocks), func(i int) bool { return b.blocks[i].to > frame })
 }
 
+func (b *backlog) format() dsp.Format { return b.layout.Format }
+
 func (b *backlog) gather(dst *dsp.Tile, c comb) dsp.Tile {
 	const staged = 2048 // samples converted at a time, so that they stay in cache
 	dst.Resize(b.layout.Channels, c.teeth*c.width)
@@ -130,8 +84,5 @@ func (b *backlog) convert(dst dsp.Tile) {
 	b.pieces = b.pieces[:0]
 	b.frames = resize(b.frames, dst.Len()*dst.Channels())
 	b.layout.Format.Decode(b.frames, b.raw)
-	if b.layout.Format == dsp.CF32 {
-		vec.Blank(dsp.Floats(b.frames), dsp.Floats(b.frames), dsp.Absurd)
-	}
 	dst.Load(b.frames)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/vec"
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
@@ -94,10 +95,14 @@ func checkWeights(W cmat.Matrix, channels int) error {
 
 // learnAutomatically treats the recording as one run of the streaming separator.
 func learnAutomatically[T Complex](rec *recording[T], o BatchOptions) (white, Model) {
-	r := run{frames: rec, offset: new(offset), W: o.Start}
-	r.fitter.stations, r.fitter.thorough, r.fitter.traced = o.Stations, o.Start.Rows > 0, true
-	r.begin(stretch{0, int64(rec.len())})
+	r := run{reader: &reader{frames: rec}, offset: new(offset), before: precedent{W: o.Start}}
+	r.fitter.stations, r.fitter.thorough, r.fitter.batch = o.Stations, o.Start.Rows > 0, true
+	whole := stretch{0, int64(rec.len())}
+	r.reader.findCarrier(whole)
+	r.begin(whole)
 	W, space := r.weights()
+	space = newWhite(space.R.Plus(1, r.carriers))
+	W = space.weights(space.rows(W))
 	return space, Model{Unmixing: W, Trace: r.fitter.core.Trace, Converged: r.fitter.core.Converged}
 }
 
@@ -128,6 +133,9 @@ func learnByMethod[T Complex](rec *recording[T], o BatchOptions) (white, Model) 
 // whiten returns a recording's samples, mean-free and white.
 func whiten[T Complex](rec *recording[T]) (dsp.Tile, white) {
 	y := rec.gather(new(dsp.Tile), stretch{0, int64(rec.len())}.whole())
+	for i := range y.Rows {
+		vec.Blank(y.Row(i), y.Row(i), dsp.Absurd)
+	}
 	centre(y)
 	space := newWhite(covariance(y))
 	return mix(new(dsp.Tile), space.V, y), space

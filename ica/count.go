@@ -2,6 +2,7 @@ package ica
 
 import (
 	"math"
+	"slices"
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/dsp/vec"
@@ -22,53 +23,92 @@ const (
 
 // evidence is what speaks for one output being a station.
 type evidence struct {
-	shape    float64 // χ² of its envelope against a Gaussian's
-	noise    float64 // the most of its power that can be the receivers' noise
-	peaks    float64 // the share of its power in lines, or in bands where it is loud
-	ghost    float64 // the share of its power that is a louder output, fading
-	spectrum *spectrum
+	shaped    bool    // its envelope is not Gaussian, and is its own, so that a score can be fitted to it
+	impulsive bool    // its envelope is that of impulses, which may be the receivers' own
+	kurtosis  float64 // of the envelope
+	noise     float64 // the most of its power that can be the receivers' noise
+	peaks     float64 // the share of its power in lines, or in bands where it is loud
+	ghost     float64 // the share of its power that is a louder output, fading
+	spectrum  *spectrum
 }
 
-// shaped reports whether the envelope is the output's own and passes the bar, so that a score can be fitted to it.
-func (e evidence) shaped(bar float64) bool { return e.shape > bar && e.ghost < 0.25 }
-
-func (e evidence) station(bar float64) bool {
-	return e.shaped(bar) || e.noise < loud*(1-e.ghost) || e.peaks > 2*e.ghost
+func (e evidence) station() bool {
+	return e.shaped || e.noise < loud*(1-e.ghost) || e.peaks > 4*e.ghost
 }
 
-// snr estimates the signal-to-noise ratio of the unit-power output z from the least of three upper bounds on its noise.
-// One or other is tight for a station beside spare antennas, one that leaves some of the band empty, or one of constant
-// envelope, whose kurtosis is minus the square of its share.
-func (e evidence) snr(z dsp.Tile) float64 {
-	const best, worst = 1e-9, 0.99
-	_, fourth, _ := vec.Moments(z.IQ(0))
-	kurtosis := fourth/float64(z.Len())/square(meanPower(z, 0)) - 2
-	noise := min(e.noise, e.spectrum.floor(), 1-math.Sqrt(max(-kurtosis, 0)), worst)
-	return 1/max(noise, best) - 1
-}
-
-// weigh gathers the evidence on each row of theta, which spans the sample's space.
-func (f *fitter) weigh(s *sample, theta cmat.Matrix) []evidence {
-	all, noise := make([]evidence, theta.Rows), theta.Sandwich(s.noise)
+// weigh gathers the evidence on each row of theta, which spans the sample's space. Rows that were stations before need
+// less.
+func (f *fitter) weigh(s *sample, theta cmat.Matrix, wasOn func(row int) bool) []evidence {
+	const (
+		mostSteps = 0.25 // share of an output's power that may be rounding, which is not Gaussian either
+	)
+	all, noise, W := make([]evidence, theta.Rows), theta.Sandwich(s.noise), s.weights(theta)
 	spectrogram := mix(&f.z, theta, s.spectrogram)
 	for k := range all {
 		all[k] = evidence{noise: real(noise.At(k, k)), spectrum: newSpectrum(spectrogram, k)}
+		all[k].peaks = all[k].spectrum.lines()
 	}
+	addLoudBands(all, W)
 	z := mix(&f.z, theta, s.x)
-	for k := range all {
-		e := &all[k]
-		e.shape = shape(z.IQ(k)) * s.independent(e.spectrum.persistence())
-		e.peaks = e.spectrum.lines()
-	}
-	addLoudBands(all, s.weights(theta))
 	f.addGhosts(all, z)
+
+	for k := range all {
+		e, bar := &all[k], float64(significant)
+		if wasOn(k) {
+			bar = stillOn
+		}
+		chi2, kurtosis := shape(z.IQ(k))
+		e.kurtosis = kurtosis
+		// The core gives a ghost heavy tails by mixing some of its station into it, which hides most of it from the test.
+		mostGhost := 0.25
+		if kurtosis > 0 && e.noise > loud {
+			mostGhost = min(0.03+float64(4*len(all))/s.independent(e.spectrum.overlap(e.spectrum)), mostGhost)
+		}
+		e.shaped = chi2*s.independent(e.spectrum.persistence()) > bar && e.ghost < mostGhost &&
+			s.quantization*cmat.Energy(W.Row(k)) < mostSteps
+		if e.shaped && kurtosis > 0 && !f.batch && !persists(mix(&f.subset, theta.Slice(k, k+1), s.snippets), e.spectrum) {
+			e.shaped, e.impulsive = false, true
+			e.shaped = e.station() // if something else speaks for it
+		}
+	}
 	return all
 }
 
-// shape returns the χ² that one independent sample of a unit-power output gives against a Gaussian envelope.
-func shape(re, im []float32) float64 {
+// persists reports whether an output's envelope lasts longer than its spectrum explains. A keyed or spoken station's
+// does, and that of impulsive noise does not.
+func persists(z dsp.Tile, s *spectrum) bool {
+	const lag = 2 // frames
+	quiet, other := z.IQ(0)
+	vec.Power(quiet, quiet, other)
+	vec.Affine(quiet, quiet, -2, 0)
+	vec.Exp(quiet, quiet)
+	vec.Affine(quiet, quiet, 1, float32(-vec.Sum(quiet)/float64(len(quiet))))
+	var lagged [1]float64
+	vec.Correlate(lagged[:], vec.Dense(quiet, 1, len(quiet)-lag), vec.Dense(quiet[lag:], 1, len(quiet)-lag))
+	coherence := cmat.Power(s.autocorrelation(lag))
+	gaussian := 5 * coherence / (9 - 4*coherence) // what Gaussian noise of that spectrum gives
+	return lagged[0] > vec.Energy(quiet)*(gaussian+(1-gaussian)*max(0.1, 4/math.Sqrt(float64(len(quiet)))))
+}
+
+// admitImpulses takes clearly impulsive outputs for stations if there are no others, and no one antenna explains them.
+func admitImpulses(all []evidence, steering cmat.Matrix, scales []float64) {
+	if slices.ContainsFunc(all, func(e evidence) bool { return e.station() && !e.impulsive }) {
+		return
+	}
+	for k, e := range all {
+		h := balance(steering.Row(k), scales)
+		if e.impulsive && e.kurtosis > 0.6 && cmat.Power(slices.MaxFunc(h, byPower)) < 0.9*cmat.Energy(h) {
+			all[k].shaped = true
+		}
+	}
+}
+
+// shape returns the χ² that one independent sample of a unit-power output gives against a Gaussian envelope, and
+// the envelope's kurtosis.
+func shape(re, im []float32) (chi2, kurtosis float64) {
 	_, fourth, _ := vec.Moments(re, im)
-	return max(square(fourth/float64(len(re))-2)/4, square(quietness(re, im)-gaussianQuiet)/gaussianQuietVariance)
+	kurtosis = fourth/float64(len(re)) - 2
+	return max(square(kurtosis)/4, square(quietness(re, im)-gaussianQuiet)/gaussianQuietVariance), kurtosis
 }
 
 // addLoudBands bounds the noise within each band as noiseBound does over all, which holds for noise of any colour.
@@ -100,17 +140,10 @@ func addLoudBands(all []evidence, W cmat.Matrix) {
 
 // addGhosts finds the stations that show again, times t, in a spare dimension because they fade.
 func (f *fitter) addGhosts(all []evidence, z dsp.Tile) {
-	f.clock = resize(f.clock, z.Len())
-	for t := range f.clock {
-		f.clock[t] = float32(2*t+1)/float32(z.Len()) - 1
-	}
-	f.drift.Resize(z.Channels(), z.Len())
-	for i := range z.Rows {
-		vec.Product(f.drift.Row(i), z.Row(i), f.clock)
-	}
-	C := correlation(z, f.drift)
+	moving := f.fader.timesClock(z)
+	C := correlation(z, moving)
 	for j, louder := range all {
-		power := meanPower(f.drift, j) + silence
+		power := meanPower(moving, j) + silence
 		for k := range all {
 			if all[k].noise > louder.noise {
 				all[k].ghost += cmat.Power(C.At(k, j)) / power

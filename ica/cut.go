@@ -16,6 +16,14 @@ const (
 type cut struct {
 	at     int64
 	abrupt bool // a jump, rather than a drift that has grown large enough to see
+	louder int  // +1 if a jump brings more power, as when a station comes, and −1 if less
+}
+
+// ramp returns the frames over which the weights change at a jump. The louder side's weights serve the other too, so
+// they take the grain beside the cut, where the first or last samples of a station may lie.
+func (c cut) ramp() stretch {
+	middle := c.at - int64(c.louder)*(grain+grain/4)
+	return stretch{middle - grain/4, middle + grain/4}
 }
 
 // cuts returns where the series changes, in order.
@@ -66,7 +74,7 @@ func (s series) change() (at int, found bool) {
 	// Two carriers beat: briefly, and with the whitened power steady.
 	beat := groups >= mostGroups/2 && abs(2*(best.to-best.from)-groups) > groups/2 && trace < changed
 	if worst < changed || beat {
-		return 0, false
+		return s.len() / 2, wanders(s.weigh(V.H().Mul(V)), edge(1))
 	}
 	// Of the interval's two ends, cut at the one nearer the middle.
 	g, first, last := best.from, 0, best.to
@@ -75,6 +83,30 @@ func (s series) change() (at int, found bool) {
 	}
 	before, after := s.mean(edge(first), edge(g)), s.mean(edge(g), edge(last))
 	return edge(g-1) + s.slice(edge(g-1), edge(g+1)).crossing(before, after), true
+}
+
+// wanders reports whether the whitened powers of grains swing smoothly at some scale under the given one. Groups that
+// long take fast fading for jitter. Keying swings too, but by a few large steps among many small ones.
+func wanders(powers []float64, group int) bool {
+	const smooth, evenSteps = 5, 2.2 // the variance over the jitter; and the steps' mean square over their squared mean
+	for size := 1; size < group; size *= 2 {
+		var sum, squares, steps, stepSquares float64
+		for k, p := range powers {
+			sum, squares = sum+p, squares+p*p
+			if k > 0 {
+				steps, stepSquares = steps+math.Abs(p-powers[k-1]), stepSquares+square(p-powers[k-1])
+			}
+		}
+		n := float64(len(powers))
+		if variance := squares - sum*sum/n; variance > smooth*stepSquares/2 && variance > 1e-3*n && n*stepSquares < evenSteps*steps*steps {
+			return true
+		}
+		for k := range len(powers) / 2 {
+			powers[k] = (powers[2*k] + powers[2*k+1]) / 2
+		}
+		powers = powers[:len(powers)/2]
+	}
+	return false
 }
 
 // crossing returns the grain at which s likeliest passes from the covariance before to the covariance after.
@@ -100,13 +132,26 @@ func (s series) crossing(before, after cmat.Matrix) int {
 
 // classify describes the cut at grain k, between the two pieces that make up s.
 func (s series) classify(k int) cut {
-	V := whitening(s.mean(0, s.len()))
-	before, after := V.Sandwich(s.mean(0, k)), V.Sandwich(s.mean(k, s.len()))
-	step := after.Plus(-1, before)
+	const chance = 36 // three standard errors, squared, of an entry over frames of which four count as one
+	before, after := s.mean(0, k), s.mean(k, s.len())
+	V := whitening(before.Plus(1, after).Times(0.5))
+	step := V.Sandwich(after.Plus(-1, before))
 
-	// A jump is whole across the cut itself; of a drift, only a part is.
-	across := V.Sandwich(s.mean(k, k+(s.len()-k)/3).Plus(-1, s.mean(k-k/3, k)))
-	return cut{at: s.frame(k), abrupt: real(cmat.Dot(across.Data, step.Data)) > 0.7*cmat.Energy(step.Data)}
+	// A jump is whole across the cut itself; of a drift, only a third is.
+	early, late := k/3, (s.len()-k)/3
+	across := V.Sandwich(s.mean(k, k+late).Plus(-1, s.mean(k-early, k)))
+	size := cmat.Energy(step.Data) + silence
+	part := real(cmat.Dot(across.Data, step.Data)) / size
+	c := cut{at: s.frame(k), abrupt: part > 0.7 && square(part-1.0/3)*size > chance*(1/float64(early)+1/float64(late))/grain}
+
+	rise := 0.0
+	for i := range step.Rows {
+		rise += real(step.At(i, i))
+	}
+	if math.Abs(rise) > 0.5 {
+		c.louder = int(math.Copysign(1, rise))
+	}
+	return c
 }
 
 // joinSwings drops the edges round pieces that are too short for how much the power swings about them: one or two

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 
+	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
@@ -15,6 +16,62 @@ import (
 type cell struct {
 	covariance cmat.Matrix
 	samples    float64
+}
+
+// separateGaussians turns rows in which no contrast has found anything: by how far each stands over the noise, then
+// towards the known rows of stations that were on before, and then by spectrum and time. It also says which loud rows
+// none of these could tell from another.
+func (f *fitter) separateGaussians(s *sample, theta, known cmat.Matrix) (_ cmat.Matrix, alike []bool) {
+	theta, shares := byNoise(theta, s.noise)
+	noisy := len(indices(len(shares), func(k int) bool { return shares[k] >= loud }))
+	if noisy > 0 && noisy < theta.Rows {
+		theta = s.factorOut(theta, noisy)
+	}
+	loudRows := theta.Slice(noisy, theta.Rows)
+	known = known.MulH(loudRows)
+	known = known.Pick(indices(known.Rows, func(k int) bool { return cmat.Energy(known.Row(k)) > 0.8 }))
+	known = known.Slice(0, min(known.Rows, loudRows.Rows))
+	copy(loudRows.Data, completed(known).Mul(loudRows).Data)
+
+	cells := f.cells(s, theta)
+	theta, alike = partGaussians(cells).Mul(theta), make([]bool, theta.Rows)
+	for i := noisy + known.Rows; i < theta.Rows; i++ {
+		for j := noisy + known.Rows; j < i; j++ {
+			if contrast(cells, i, j) < 2*significant {
+				alike[i], alike[j] = true, true
+			}
+		}
+	}
+	return theta, alike
+}
+
+// cells measures outputs in bands and in time slots.
+func (f *fitter) cells(s *sample, theta cmat.Matrix) []cell {
+	const slices = 16
+	cells, persistence := make([]cell, 0, 2*slices), 1.0
+	add := func(z dsp.Tile, count int, persistence float64) {
+		for k := range count {
+			part := z.Slice(k*z.Len()/count, (k+1)*z.Len()/count)
+			cells = append(cells, cell{covariance(part), float64(part.Len()) / persistence})
+		}
+	}
+	z := mix(&f.z, theta, s.spectrogram)
+	add(z, slices, 2) // a Hann window's bins overlap
+	for k := range theta.Rows {
+		own := newSpectrum(z, k)
+		persistence = max(persistence, own.overlap(own))
+	}
+	add(mix(&f.z, theta, s.snippets), min(slices, z.Len()/dsp.Bins), persistence)
+	return cells
+}
+
+// contrast returns the log-likelihood that outputs i and j gain by being apart rather than evenly mixed.
+func contrast(cells []cell, i, j int) (gain float64) {
+	for _, c := range cells {
+		a, b := real(c.covariance.At(i, i))+silence, real(c.covariance.At(j, j))+silence
+		gain += c.samples * math.Log(square(a+b)/(4*a*b))
+	}
+	return gain
 }
 
 // partGaussians returns the rotation that makes the cells most nearly diagonal, turning only pairs that differ beyond
@@ -34,11 +91,11 @@ func partGaussians(cells []cell) cmat.Matrix {
 				}
 				c := math.Sqrt((1 + axis[0]) / 2)
 				s := complex(axis[1], axis[2]) / complex(2*c, 0)
-				turn(rotation, i, j, c, s)
+				givens(rotation, i, j, c, s)
 				for k := range cells {
-					turn(cells[k].covariance, i, j, c, s)
+					givens(cells[k].covariance, i, j, c, s)
 					cells[k].covariance = cells[k].covariance.H()
-					turn(cells[k].covariance, i, j, c, s)
+					givens(cells[k].covariance, i, j, c, s)
 				}
 				turned.Set(i, j, 1)
 				moved = true
@@ -48,8 +105,8 @@ func partGaussians(cells []cell) cmat.Matrix {
 	return rotation
 }
 
-// turn applies a Givens rotation to rows i and j.
-func turn(m cmat.Matrix, i, j int, c float64, s complex128) {
+// givens applies a Givens rotation to rows i and j.
+func givens(m cmat.Matrix, i, j int, c float64, s complex128) {
 	for k, a := range m.Row(i) {
 		b := m.At(j, k)
 		m.Set(i, k, complex(c, 0)*a+s*b)

@@ -3,6 +3,7 @@ package ica
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/dsp/vec"
@@ -31,8 +32,11 @@ func (o *offset) note(y dsp.Tile) {
 	o.samples += y.Len()
 }
 
-// update takes in the piece that was noted, whose covariance is R.
+// update takes in the piece that was noted, if any, whose covariance is R.
 func (o *offset) update(R cmat.Matrix) {
+	if o.samples == 0 {
+		return
+	}
 	n, parts := float64(o.samples), float64(o.parts.Rows)
 	o.samples = 0
 	seen, errors := make([]complex128, R.Rows), o.parts.Times(1/n)
@@ -60,28 +64,39 @@ func (o *offset) update(R cmat.Matrix) {
 	o.mean, o.uncertainty = seen, noise
 }
 
+// sure returns the mean, or zero if chance explains it.
+func (o *offset) sure() []complex128 {
+	if V := whitening(o.uncertainty); cmat.Energy(V.MulVec(o.mean)) < float64(beyondChance+2*V.Rows) {
+		return make([]complex128, len(o.mean))
+	}
+	return slices.Clone(o.mean)
+}
+
+// beyondChance is the square of three standard errors.
+const beyondChance = 9
+
 // under returns the mean of the output with weights w, shrunk to zero where chance explains it.
 func (o *offset) under(w []complex128) complex128 {
-	const sure = 9 // variances
-	m, variance := cmat.DotU(w, o.mean), real(cmat.FromRows(w).Sandwich(o.uncertainty).At(0, 0))
-	if cmat.Power(m) <= sure*variance {
+	m, variance := cmat.DotU(w, o.mean), powerUnder(w, o.uncertainty)
+	if cmat.Power(m) <= beyondChance*variance {
 		return 0
 	}
-	return m * complex(1-square(sure*variance/cmat.Power(m)), 0)
+	return m * complex(1-square(beyondChance*variance/cmat.Power(m)), 0)
 }
 
 // ownsMean reports whether the mean m of an output is its station's carrier, given the mean-free, unit-power samples z.
 // A spike has nothing to do with the modulation round it. A carrier has: AM swings along it, and does not reach zero;
 // keying and narrow FM are skewed along it.
-func ownsMean(m complex128, z dsp.Tile, scratch *dsp.Tile) bool {
+func ownsMean(m complex128, notched bool, z dsp.Tile, scratch *dsp.Tile) bool {
+	const strong = 1.5 // times the modulation's power
 	power := cmat.Power(m)
-	if power < 0.01 {
-		return false
+	if power < 0.01 || notched {
+		return power > strong
 	}
 	toward := cmplx.Rect(1, -cmplx.Phase(m))
 	re, im := z.IQ(0)
 	_, _, pseudo := vec.Moments(re, im)
-	if power > 1.5 && real(pseudo*toward*toward) > 0.3*float64(z.Len()) {
+	if power > strong && real(pseudo*toward*toward) > 0.3*float64(z.Len()) {
 		return true
 	}
 	scratch.Resize(1, z.Len())

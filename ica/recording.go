@@ -51,6 +51,8 @@ func newRecording[T Complex](antennas [][]T) (*recording[T], error) {
 
 func (r *recording[T]) len() int { return len(r.antennas[0]) }
 
+func (r *recording[T]) format() dsp.Format { return dsp.CF32 }
+
 func (r *recording[T]) gather(dst *dsp.Tile, c comb) dsp.Tile {
 	dst.Resize(len(r.antennas), c.teeth*c.width)
 	r.starts, r.staged = resize(r.starts, c.teeth), resize(r.staged, dst.Len())
@@ -79,7 +81,6 @@ func (r *recording[T]) gather(dst *dsp.Tile, c comb) dsp.Tile {
 		}
 		values := dsp.Floats(row)
 		vec.Affine(values, values, float32(gain), 0)
-		vec.Blank(values, values, dsp.Absurd)
 		dst.Select(channel, channel+1).Load(row)
 	}
 	return *dst

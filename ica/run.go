@@ -16,40 +16,72 @@ const (
 // run is all that is kept of a stretch over which the channel has stood still. It begins with a full fit, and goes on
 // by single Newton steps, each averaged into the past.
 type run struct {
-	frames frames
+	reader *reader
 	offset *offset
 
 	span     stretch // learned from
 	fitted   int     // frames of it that the stations were counted on
 	whitener Whitener
+	carriers cmat.Matrix // the covariance that the notch keeps from the whitener
 	W        cmat.Matrix // a row for each station
 	findings []finding
+	trend    trend
+	before   precedent
 
 	fitter      fitter
 	sample      sample
 	y           dsp.Tile
-	mean        []complex128 // that y had
+	mean        []complex128 // taken out of y
 	spectrogram dsp.Spectrogram
 }
 
 // begin forgets the past, but for a starting point, and fits a piece.
 func (r *run) begin(piece stretch) {
+	r.span, r.fitted, r.whitener, r.trend = piece, piece.len(), Whitener{Memory: runMemory}, trend{}
+	if piece.len() >= 2*shortestPiece*grain && !r.fitter.batch { // the grain beside a cut may hold some of the other side
+		piece = stretch{piece.from + grain, piece.to - grain}
+	}
 	stride, s := (piece.len()+mostToFit-1)/mostToFit, &r.sample
-	r.span, r.fitted, r.whitener = piece, piece.len(), Whitener{Memory: runMemory}
-	s.white, s.stride = r.observe(piece.thin(stride, 1, 0)), stride
+	r.prepare(piece.thin(stride, 1, 0))
+	ghosts, fading := cmat.Matrix{}, false
+	if r.fitter.tracking && stride == 1 && piece.len() >= fewestToFit {
+		if ghosts, fading = r.fitter.fader.ghosts(r.y, r.before.W); fading {
+			r.fitter.fader.still(r.y, ghosts)
+		}
+	}
+	r.whitener.Observe(r.y)
+	s.white, s.stride = newWhite(r.whitener.Covariance()), stride
 	if s.rank() == 0 || piece.len() < fewestToFit {
 		r.W, r.findings = cmat.New(0, s.R.Cols), nil
 		r.offset.update(s.R)
 		return
 	}
-	s.mean = s.V.MulVec(r.mean)
-	s.noise = s.ofNoise(s.noiseBound())
+
+	// With no dimension to spare, the bound on the noise is no use; but its last measurement holds while some station
+	// is heard unchanged, which shows that the gains are.
+	const margin = 2.5
+	noise := s.noiseBound()
+	if r.before.noise == nil || r.before.unchanged(s.white).Rows == 0 {
+		r.before.noise = nil
+	}
+	for i, power := range r.before.noise {
+		noise[i] = min(noise[i], margin*power)
+	}
+	s.noise, s.quantization = s.ofNoise(noise), r.reader.quantization()
+	s.mean, s.notched = s.V.MulVec(r.mean), r.reader.turn.notched
 	mix(&s.x, s.V, r.y)
-	centre(r.frames.gather(&r.y, piece.snippets(mostSpectra, dsp.Bins)))
+	snippets := piece.snippets(mostSpectra, dsp.Bins)
+	r.condition(r.reader.read(&r.y, snippets), snippets)
+	if fading {
+		r.fitter.fader.still(r.y, ghosts)
+	}
 	r.spectrogram.Transform(&s.spectrogram, mix(&s.snippets, s.V, r.y))
 
-	theta, findings := r.fitter.fit(s, r.W)
+	theta, findings, measured := r.fitter.fit(s, r.before)
 	r.W, r.findings = s.weights(theta), findings
+	if measured != nil {
+		r.before.noise = measured
+	}
 	steps := min(int(r.needed())/s.x.Len()+1, stride, DefaultLookAhead/mostToFit)
 	if stride > 1 && dense(steps, stride) {
 		r.whitener.samples = fewestToStep // the steps meet the fit's frames again
@@ -57,6 +89,7 @@ func (r *run) begin(piece stretch) {
 	} else {
 		r.stepThrough(piece, stride, 1, steps)
 	}
+	r.trend = trend{}
 }
 
 // needed returns the number of samples that bring the most demanding station's error of estimation to 0.3% of its
@@ -65,24 +98,22 @@ func (r *run) needed() float64 {
 	const tolerated, leastError = 0.003, 0.5
 	most := float64(mostToFit)
 	for _, f := range r.findings {
-		variance := 1.0 // of a correlation, which is all that a Gaussian station has to go by
-		if f.information > gaussianInformation {
-			variance = max(1/f.information, leastError)
-		}
-		most = max(most, variance*f.snr/tolerated)
+		most = max(most, max(f.variance(), leastError)*(1/f.noise-1)/tolerated)
 	}
 	return min(most, runMemory/4)
 }
 
-// extend learns from the frames from oldest up to end, if enough have come, and reports whether it did. Once it has the
-// samples that it needs, it takes ever fewer.
+// extend learns from the frames from oldest up to end, if a step is due, and reports whether it did. Once it has the
+// samples that it needs it takes ever fewer, but it steps every sixth of its age, to see a slow drift in time.
 func (r *run) extend(oldest, end int64) bool {
-	one := int(min(1+math.Pow(r.whitener.samples/r.needed(), 12), sparsest))
-	wanted := int(end-r.span.to) / one
-	if wanted < fewestToStep {
+	one, waited := int(min(1+math.Pow(r.whitener.samples/r.needed(), 12), sparsest)), int(end-r.span.to)
+	if r.reader.turn.on {
+		one = min(one, notchLength/fewestUnderMean)
+	}
+	if waited < fewestToStep || waited/one < fewestToStep && waited < r.span.len()/6 {
 		return false
 	}
-	piece := stretch{max(r.span.to, oldest), end}
+	piece, wanted := stretch{max(r.span.to, oldest), end}, max(waited/one, fewestToStep)
 	r.span.to = end
 	steps := (wanted + mostToFit - 1) / mostToFit
 	r.stepThrough(piece, max(piece.len()*steps/wanted, 1), 0, steps)
@@ -100,10 +131,16 @@ func (r *run) stepThrough(piece stretch, stride, firstPhase, endPhase int) {
 		width = 256
 	}
 	for phase := firstPhase; phase < endPhase; phase++ {
-		space := r.observe(piece.thin(stride, width, phase))
-		x, share := mix(&r.sample.x, space.V, r.y), float64(r.y.Len())/r.whitener.samples
+		r.prepare(piece.thin(stride, width, phase))
+		before := r.whitener
+		share, space := r.whitener.Observe(r.y), newWhite(r.whitener.Covariance())
+		if swamped(space, before.Covariance(), share) {
+			r.whitener = before
+			continue
+		}
+		x := mix(&r.sample.x, space.V, r.y)
 		if r.fitter.method.automatic() {
-			r.stepFreely(x, space, share)
+			r.stepFreely(x, space, share, float64(piece.len())/float64(endPhase))
 		} else if r.W.Rows > 0 && r.W.Rows <= space.rank() {
 			r.stepByMethod(x, space, share)
 		}
@@ -111,17 +148,34 @@ func (r *run) stepThrough(piece stretch, stride, firstPhase, endPhase int) {
 	r.offset.update(r.whitener.Covariance())
 }
 
-// stepFreely moves the rows that have a score by their share of one Newton step on the white samples x.
-func (r *run) stepFreely(x dsp.Tile, space white, share float64) {
+// swamped reports whether new samples, which have the given share in a covariance, are far louder in some direction
+// than those before. They are then damaged, or of a change that the watch will see.
+func swamped(now white, before cmat.Matrix, share float64) bool {
+	old := now.V.Sandwich(before)
+	for i := range old.Rows {
+		if real(old.At(i, i))*(1+8*share) < 1 {
+			return true
+		}
+	}
+	return false
+}
+
+// stepFreely moves the rows that have a score by their share of one Newton step on the white samples x, which
+// stand for the given number of frames.
+func (r *run) stepFreely(x dsp.Tile, space white, share, frames float64) {
 	shaped := indices(r.W.Rows, func(k int) bool { return r.findings[k].information > gaussianInformation })
 	theta := space.rows(r.W.Pick(shaped))
 	steps, information := newton(theta, x, &r.fitter.z)
+	variances := make([]float64, len(shaped))
 	for i, k := range shaped {
+		own := r.findings[k].spectrum
+		variances[i] = 1 / information[i] / min(float64(x.Len()), frames/own.overlap(own))
 		known := &r.findings[k].information
 		*known += share * (information[i] - *known)
 		cmat.AddScaled(theta.Row(i), complex(share*information[i] / *known, 0), steps.Row(i))
 	}
 	r.W.Put(shaped, space.weights(theta))
+	r.trend.add(steps, variances, space)
 }
 
 // stepByMethod moves the rows by their share of the way to where a named method takes them on the white samples x.
@@ -138,27 +192,45 @@ func (r *run) stepByMethod(x dsp.Tile, space white, share float64) {
 	r.W = space.weights(orthogonalize(theta))
 }
 
-// observe gathers frames into r.y, mean-free, and returns the covariance that they bring the run to.
-func (r *run) observe(c comb) white {
-	y := r.frames.gather(&r.y, c)
+// prepare reads frames into r.y, ready to learn from.
+func (r *run) prepare(c comb) {
+	y := r.reader.read(&r.y, c)
 	r.offset.note(y)
-	r.mean = centre(y)
-	r.whitener.Observe(y)
-	return newWhite(r.whitener.Covariance())
+	if c.teeth*c.pitch > mostToFit {
+		r.mean = mean(y)
+	} else { // over so few frames the stations have a mean of their own by chance, and losing it would blur them
+		r.offset.update(covariance(y))
+		r.mean = r.offset.sure()
+	}
+	r.carriers = r.condition(y, c)
+}
+
+// condition takes the mean out of frames, and turns them if need be. It returns the covariance of the carriers that it
+// took out.
+func (r *run) condition(y dsp.Tile, c comb) cmat.Matrix {
+	subtract(y, r.mean)
+	if !r.reader.turn.on {
+		return cmat.New(y.Channels(), y.Channels())
+	}
+	return r.reader.turn.apply(y, c)
+}
+
+// independent returns the number of independent samples behind the correlation of stations i and j.
+func (r *run) independent(i, j int) float64 {
+	return min(r.whitener.samples, float64(r.span.len())/r.findings[i].spectrum.overlap(r.findings[j].spectrum))
 }
 
 // weights returns the stations' weights, for outputs of unit power, and the covariance that they hold under.
 func (r *run) weights() (cmat.Matrix, white) {
 	space := newWhite(r.whitener.Covariance())
-	if !r.fitter.method.automatic() {
-		return r.W, space
+	W := r.W
+	if r.fitter.method.automatic() {
+		information := make([]float64, len(r.findings))
+		for k, f := range r.findings {
+			information[k] = f.information
+		}
+		W = space.weights(blend(space.rows(W), information, r.independent))
 	}
-	information := make([]float64, len(r.findings))
-	for k, f := range r.findings {
-		information[k] = f.information
-	}
-	theta := blend(space.rows(r.W), information, func(i, j int) float64 {
-		return min(r.whitener.samples, float64(r.span.len())/r.findings[i].spectrum.overlap(r.findings[j].spectrum))
-	})
-	return space.weights(theta), space
+	r.before.W, r.before.steering = r.W, space.steering(W)
+	return W, space
 }

@@ -1,38 +1,94 @@
 package ica
 
 import (
+	"math"
 	"slices"
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
+// setting is the weights for a piece of the stream.
+type setting struct {
+	fresh    stretch     // the piece, less what has had weights before
+	hold     stretch     // the weights are reached at its start, and leave at its end
+	rows     cmat.Matrix // for each lane its weights, then its offset; empty if they stay as they were
+	R        cmat.Matrix // the antennas' covariance
+	stations []Station
+	drifted  bool // from the setting before: it is a fit of its own, with no jump between
+}
+
+func (s setting) centre() float64 { return float64(s.fresh.from+s.fresh.to) / 2 }
+
+// follows reports whether s carries the same stations as the setting before, and has only drifted from it.
+func (s setting) follows(before setting) bool {
+	return s.drifted && slices.EqualFunc(s.stations, before.stations, func(a, b Station) bool { return a.ID == b.ID && a.Lane == b.Lane })
+}
+
+// absurd returns the input from which a value is damage: 100 dB over the loudest antenna.
+func (s setting) absurd() float64 {
+	loudest := 0.0
+	for i := range s.R.Rows {
+		loudest = max(loudest, real(s.R.At(i, i)))
+	}
+	if loudest < silence {
+		return dsp.Absurd
+	}
+	return min(1e5*math.Sqrt(loudest), dsp.Absurd)
+}
+
 // schedule is the weights that are decided and not yet handed out: straight lines from knot to knot.
 type schedule struct {
 	ramps []ramp
-	end   int64       // the last knot's frame
-	rows  cmat.Matrix // its weights and offsets
-	base  *affine     // the same, ready to apply
+	end   int64 // the last knot's frame
+
+	recent []setting   // as fitted, for smoothing those to come
+	rows   cmat.Matrix // at the last knot
+	base   *affine     // the same, ready to apply
+	absurd float64
 }
 
-// moveTo takes the weights to rows by the given frame, or at once if that has passed.
-func (s *schedule) moveTo(frame int64, rows cmat.Matrix, stations []Station) {
-	next, change := newAffine(rows), (*affine)(nil)
-	if s.base == nil {
-		s.base = next
-	} else {
-		change = newAffine(rows.Plus(-1, s.rows))
+// extend adds the settings of consecutive pieces.
+func (s *schedule) extend(settings []setting) {
+	for len(settings) > 0 {
+		if len(s.recent) == 0 || !settings[0].follows(s.recent[len(s.recent)-1]) {
+			s.recent = s.recent[:0]
+		}
+		n := 1
+		for n < len(settings) && settings[n-1].rows.Rows > 0 && settings[n].follows(settings[n-1]) {
+			n++
+		}
+		past := len(s.recent)
+		s.recent = append(s.recent, settings[:n]...)
+		for k, rows := range smooth(s.recent)[past:] {
+			s.add(settings[k], rows)
+		}
+		if settings[0].rows.Rows == 0 {
+			s.recent = s.recent[:0]
+		}
+		s.recent = slices.Delete(s.recent, 0, max(len(s.recent)-reaches[len(reaches)-1], 0))
+		settings = settings[n:]
 	}
-	s.add(frame, change, stations)
-	s.rows, s.base = rows, next
 }
 
-// holdTo keeps the weights as they are up to the given frame.
-func (s *schedule) holdTo(frame int64, stations []Station) { s.add(frame, nil, stations) }
+func (s *schedule) add(next setting, rows cmat.Matrix) {
+	if rows.Rows > 0 {
+		base, change := newAffine(rows), (*affine)(nil)
+		if s.base == nil {
+			s.base = base
+		} else {
+			change = newAffine(rows.Plus(-1, s.rows))
+		}
+		s.absurd = max(s.absurd, next.absurd())
+		s.rampTo(next.hold.from, change, next.stations)
+		s.rows, s.base, s.absurd = rows, base, next.absurd()
+	}
+	s.rampTo(next.hold.to, nil, next.stations)
+}
 
-func (s *schedule) add(frame int64, change *affine, stations []Station) {
+func (s *schedule) rampTo(frame int64, change *affine, stations []Station) {
 	if frame > s.end {
-		s.ramps = append(s.ramps, ramp{stretch{s.end, frame}, s.base, change, stations, dsp.Absurd})
+		s.ramps = append(s.ramps, ramp{stretch: stretch{s.end, frame}, base: s.base, change: change, stations: stations, absurd: s.absurd})
 		s.end = frame
 	}
 }

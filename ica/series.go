@@ -15,6 +15,7 @@ type series struct {
 	from        int64
 	channels    int
 	covariances cmat.Matrix // a row a grain
+	y           dsp.Tile
 }
 
 func (s series) len() int { return s.covariances.Rows }
@@ -50,9 +51,9 @@ func (s series) at(k int) cmat.Matrix {
 }
 
 // cover moves the series on to the whole grains of span, measuring only those that it lacks.
-func (s *series) cover(span stretch, b *backlog, scratch *dsp.Tile) {
-	const batch = 8 // grains converted at a time
-	q, old := b.layout.Channels, *s
+func (s *series) cover(span stretch, q int, r *reader) {
+	const batch = notchLength / grain // grains converted at a time
+	old := *s
 	s.from, s.channels = span.from, q
 	s.covariances = cmat.Matrix{Rows: span.len() / grain, Cols: q * q, Data: old.covariances.Data}
 	s.covariances.Data = slices.Grow(s.covariances.Data[:0], s.len()*q*q)[:s.len()*q*q]
@@ -61,7 +62,11 @@ func (s *series) cover(span stretch, b *backlog, scratch *dsp.Tile) {
 		have = copy(s.covariances.Data, old.covariances.Slice(skip, old.len()).Data) / (q * q)
 	}
 	for ; have < s.len(); have += batch {
-		y := b.gather(scratch, stretch{s.frame(have), s.frame(min(have+batch, s.len()))}.whole())
+		c := stretch{s.frame(have), s.frame(min(have+batch, s.len()))}.whole()
+		y := r.read(&s.y, c)
+		if r.turn.notched {
+			r.turn.apply(y, c)
+		}
 		for k := range y.Len() / grain {
 			covarianceIn(s.at(have+k), y.Slice(k*grain, (k+1)*grain))
 		}

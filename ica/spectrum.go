@@ -1,6 +1,8 @@
 package ica
 
 import (
+	"math"
+	"math/cmplx"
 	"slices"
 
 	"github.com/unmix-sdr/unmix/dsp"
@@ -42,6 +44,14 @@ func (s *spectrum) persistence() (frames float64) {
 		frames += square(sum/dsp.Bins) / dsp.Bins
 	}
 	return frames
+}
+
+// autocorrelation returns E z(t + lag)·z*(t).
+func (s *spectrum) autocorrelation(lag int) (r complex128) {
+	for bin, power := range s {
+		r += cmplx.Rect(power/dsp.Bins, 2*math.Pi*float64(bin*lag)/dsp.Bins)
+	}
+	return r
 }
 
 // bandWidth is the number of bins in a band.

@@ -76,12 +76,17 @@ func mean(x dsp.Tile) []complex128 {
 // centre subtracts x's mean from it, and returns that mean.
 func centre(x dsp.Tile) []complex128 {
 	means := mean(x)
-	for k, m := range means {
-		re, im := x.IQ(k)
-		vec.Affine(re, re, 1, float32(-real(m)))
-		vec.Affine(im, im, 1, float32(-imag(m)))
-	}
+	subtract(x, means)
 	return means
+}
+
+// subtract takes a constant from each channel of x.
+func subtract(x dsp.Tile, constants []complex128) {
+	for k, c := range constants {
+		re, im := x.IQ(k)
+		vec.Affine(re, re, 1, float32(-real(c)))
+		vec.Affine(im, im, 1, float32(-imag(c)))
+	}
 }
 
 // meanPower returns E|z|² of one channel.

@@ -19,8 +19,8 @@ const (
 // watch is the cheap test for change on a channel that has long stood still. A jump or a burst shows in the whitened
 // channels' powers, group by group; a drift, in their whole covariance over many groups.
 type watch struct {
-	backlog *backlog
-	V       cmat.Matrix // whitens the channel as it stood
+	reader *reader
+	V      cmat.Matrix // whitens the channel as it stood
 
 	powerJitter, covarianceJitter []float64
 	trend                         departures // of the covariance, lately
@@ -68,7 +68,7 @@ func (w *watch) check(span stretch) (stirred, drifted bool) {
 // look whitens the glances at span into w.x, and returns the number of groups.
 func (w *watch) look(span stretch) int {
 	groups := max(span.len()/watchedGroup, 1)
-	return mix(&w.x, w.V, w.backlog.gather(&w.y, span.snippets(groups*glances, glance))).Len() / groupSize
+	return mix(&w.x, w.V, w.reader.read(&w.y, span.snippets(groups*glances, glance))).Len() / groupSize
 }
 
 var groupMean = vec.Dense(slices.Repeat([]float32{1.0 / groupSize}, groupSize), groupSize, 1)

@@ -1,8 +1,6 @@
 package ica
 
 import (
-	"math"
-
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
@@ -84,24 +82,3 @@ func (s white) weights(theta cmat.Matrix) cmat.Matrix { return theta.Mul(s.V) }
 
 // steering returns, a row for each output of unit power, how the antennas hear it: h = R·wᴴ.
 func (s white) steering(W cmat.Matrix) cmat.Matrix { return s.R.MulH(W).T() }
-
-// noiseBound returns, for each antenna, the power that the others cannot explain: 1/(R⁻¹)ᵢᵢ. Receivers' noises are
-// independent, so this bounds each from above, whatever its gain. It is 0 for an antenna that adds no dimension.
-func (s white) noiseBound() []float64 {
-	bound, columns := make([]float64, s.V.Cols), s.V.H()
-	for i := range bound {
-		if e := cmat.Energy(columns.Row(i)); e > 0 {
-			bound[i] = 1 / e
-		}
-	}
-	return bound
-}
-
-// ofNoise returns the covariance in white space of independent noises with the given powers.
-func (s white) ofNoise(powers []float64) cmat.Matrix {
-	scaled := s.V.Clone()
-	for i := range scaled.Data {
-		scaled.Data[i] *= complex(math.Sqrt(powers[i%scaled.Cols]), 0)
-	}
-	return scaled.MulH(scaled)
-}

@@ -1,0 +1,80 @@
+package ica
+
+import (
+	"math"
+	"slices"
+
+	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/ica/cmat"
+)
+
+// separate returns the unitary matrix whose outputs are least Gaussian.
+func (f *fitter) separate(s *sample, before cmat.Matrix) cmat.Matrix {
+	theta := askew(s.rank())
+	if known := min(before.Rows, s.rank()); known > 0 {
+		theta = completed(s.rows(before.Slice(0, known)))
+	}
+	if known := before.Rows; f.tracking && f.method.automatic() && known < s.rank() {
+		// The stations go first and alone, or the spare rows would gain by taking from them what makes their ghosts.
+		theta = completed(f.climb(s.x, f.method, theta.Slice(0, known)).Theta)
+		if spare := theta.Slice(known, theta.Rows); spare.Rows > 1 {
+			copy(spare.Data, f.climb(mix(&f.subset, spare, s.x), f.method, askew(spare.Rows)).Theta.Mul(spare).Data)
+		}
+		return theta
+	}
+	if n := s.x.Len(); n > mostToFit/2 && !f.batch {
+		theta = f.climb(s.x.Slice(0, n/4), f.method, theta).Theta // most of the way, at a quarter of the cost
+	}
+	f.core = f.climb(s.x, f.method, theta)
+	theta = f.core.Theta
+	if !f.method.automatic() {
+		return theta
+	}
+
+	// Keyed stations that kurtosis has left mixed spend more time near zero than noise does.
+	const perhapsKeyed = 0.3
+	surelyKeyed := gaussianQuiet + math.Sqrt(significant*gaussianQuietVariance/float64(s.x.Len()))
+	z, anyKeyed := mix(&f.z, theta, s.x), false
+	keyed := indices(theta.Rows, func(k int) bool {
+		quiet := quietness(z.IQ(k))
+		anyKeyed = anyKeyed || quiet > surelyKeyed
+		return quiet > perhapsKeyed
+	})
+	if anyKeyed && len(keyed) > 1 {
+		rows := theta.Pick(keyed)
+		theta.Put(keyed, f.climb(mix(&f.subset, rows, s.x), Method{Contrast: quiet{}}, askew(len(keyed))).Theta.Mul(rows))
+	}
+	return theta
+}
+
+// climb runs a method until the rows that are not noise move by less than the samples can resolve.
+func (f *fitter) climb(x dsp.Tile, method Method, theta cmat.Matrix) Solution {
+	n := float64(x.Len())
+	solver := Solver{Method: method, MaxIterations: 40, Tolerance: 0.1 / n, hasty: !f.thorough}
+	if f.method.automatic() {
+		// The shift is about the gradient's own noise, which keeps the rows of noise from stirring the others.
+		solver.leastShift = 4 / math.Sqrt(n)
+		solver.weigh = func(terms []float64, k int) float64 {
+			if n*square(terms[k]) < significant {
+				return 0
+			}
+			return min(square(terms[k]), 1)
+		}
+	} else { // its contrast may be of any scale, and its update slow
+		solver.MaxIterations, solver.Tolerance = 200, 0.01/n
+		if f.tracking {
+			solver.MaxIterations = 3 // and goes on with the next piece
+		}
+		solver.weigh = func(terms []float64, k int) float64 {
+			return square(terms[k]) / (max(square(slices.Max(terms)), square(slices.Min(terms))) + silence)
+		}
+	}
+	return solver.solveSampled(x, theta, &f.z)
+}
+
+// completed returns the unitary matrix that begins with the orthonormal rows nearest to the given ones.
+func completed(rows cmat.Matrix) cmat.Matrix {
+	whole := cmat.New(rows.Cols, rows.Cols)
+	copy(whole.Data, cmat.Polar(rows).Data)
+	return cmat.GramSchmidt(whole)
+}

@@ -1,0 +1,169 @@
+package ica
+
+import (
+	"math"
+	"slices"
+
+	"github.com/unmix-sdr/unmix/ica/cmat"
+)
+
+const (
+	settled   = 3 << 15 // frames of a run after which its stations are not counted again, and a watch is enough
+	hindsight = 1 << 14 // frames of a settled run that a closer look compares with
+	stepRamp  = 1 << 11 // frames over which a run's own small steps take effect
+)
+
+// step decides the weights for some of the frames before now, or for all of them if they are the last.
+func (l *Learner) step(now int64, last bool) {
+	end := cut{at: now}
+	if !last {
+		// The start of a burst is hard to see until more of it has come.
+		margin := min(l.options.LookAhead/4, watchedGroup/2)
+		end.at = l.read + (now-int64(margin)-l.read)/grain*grain
+	}
+
+	// The watch cannot follow a carrier.
+	stirred, drifted := true, false
+	if l.watching && !l.reader.turn.on {
+		stirred, drifted = l.watch.check(stretch{l.read, now})
+	}
+	drifted = drifted || l.run.trend.drifted
+	if expired := l.open && l.lifetime > 0 && end.at-l.run.span.from > l.lifetime; expired && !drifted {
+		drifted, l.lifetime = true, l.lifetime*3/2 // the channel may have come to rest
+	} else if drifted && l.open {
+		l.lifetime = (end.at - l.run.span.from) / 2
+	}
+	if stirred || drifted {
+		l.lookCloser(now, end, last, drifted)
+	} else {
+		l.advance(l.run.span.from, end, true)
+	}
+	l.schedule.extend(l.settings)
+	l.settings = l.settings[:0]
+	l.backlog.forget(l.since())
+}
+
+// since returns the first frame that a closer look would take in.
+func (l *Learner) since() int64 {
+	switch {
+	case l.watching:
+		return l.read - hindsight
+	case l.open:
+		return l.run.span.from
+	}
+	return l.read
+}
+
+// lookCloser cuts the frames before now into pieces, and decides those that have ended. A piece after a cut waits for
+// more frames, unless it is the only one.
+func (l *Learner) lookCloser(now int64, end cut, last, drifted bool) {
+	span, notched := stretch{l.since(), now}, l.reader.turn.notched
+	if l.reader.findCarrier(span); l.reader.turn.notched != notched {
+		l.series.covariances.Rows, drifted = 0, true // what was measured is of other signals
+	}
+	l.series.cover(span, l.options.Channels, &l.reader)
+	from, cuts, decided := span.from, l.series.cuts(), false
+	if l.open && drifted && len(cuts) == 0 { // with no cut to explain it, a drift outdates the run
+		l.open, l.lastCut = false, cut{}
+		from = max(from, l.read-hindsight, min(l.read, (end.at-l.lifetime)/grain*grain))
+	} else if l.open {
+		from = l.run.span.from
+	}
+	for _, c := range cuts {
+		if c.at > l.read {
+			l.advance(from, c, false)
+			decided = true
+		}
+		from, l.lastCut = c.at, c
+	}
+	if decided && !last {
+		return
+	}
+	l.advance(from, end, true)
+	if !l.watching && l.run.span.len() >= settled {
+		l.watching = true
+		l.watch.start(l.series.mean(int(l.run.span.from-span.from)/grain, l.series.len()), l.run.span)
+	}
+}
+
+// advance learns from the piece that began at from and goes at least to end, and adds its setting.
+func (l *Learner) advance(from int64, end cut, open bool) {
+	piece, s := stretch{from, end.at}, setting{fresh: stretch{l.read, end.at}}
+	// Under a drift the weights move from the middle of one piece to the middle of the next.
+	half := int64(min(s.fresh.len()/2, l.options.LookAhead/4))
+	s.hold = stretch{s.fresh.from + half, s.fresh.to - half}
+	switch {
+	case open:
+		s.hold.to = s.fresh.to
+	case end.abrupt:
+		s.hold.to, l.lifetime = end.ramp().from, 0
+	default:
+		l.lifetime = int64(piece.len()) / 2
+	}
+
+	learned, fitted := true, true
+	l.run.fitter.tracking = len(l.stations) > 0 && !l.lastCut.abrupt && !l.open
+	switch goesOn := l.open && from == l.run.span.from; {
+	case goesOn && (l.watching || piece.len() < min(2*l.run.fitted, settled)):
+		learned, fitted = l.run.extend(l.backlog.from, end.at), false
+		s.hold.from = s.fresh.from + min(half, stepRamp)
+	case goesOn:
+		l.run.begin(piece) // twice the frames may show a weaker station
+	default:
+		l.run.begin(piece)
+		l.watching, s.drifted = false, !l.lastCut.abrupt
+		if l.lastCut.abrupt {
+			s.hold.from = max(l.lastCut.ramp().to, l.schedule.end+grain/4)
+		}
+	}
+	if learned {
+		s.rows, s.R = l.publish(s.fresh, fitted)
+	}
+	s.stations = l.stations
+	l.settings = append(l.settings, s)
+	l.read, l.open, l.watching, l.lastCut = end.at, open, l.watching && open, cut{}
+}
+
+// publish puts the run's stations on their lanes. It returns each lane's weights and then its offset, and the antennas'
+// covariance.
+func (l *Learner) publish(fresh stretch, fitted bool) (rows, R cmat.Matrix) {
+	W, space := l.run.weights()
+	steering, theta := space.steering(W), space.rows(W)
+	heard := hearing{W, steering, space.R, balancing(space.R), fresh}
+	if fitted {
+		l.lanes.seat(heard)
+	}
+	l.lanes.follow(heard)
+
+	R, l.stations = space.R.Plus(1, l.run.carriers), nil
+	rows = cmat.New(l.options.Lanes, l.options.Channels+1)
+	for i, lane := range l.lanes.all {
+		copy(rows.Row(i), lane.weights)
+		mean, ownMean := l.offset.under(lane.weights), 0.0
+		if lane.on && l.run.findings[lane.row].carrier {
+			ownMean = cmat.Power(mean)
+		} else if l.options.Channels > 1 { // one channel passes through untouched
+			rows.Set(i, l.options.Channels, -mean)
+		}
+		if !lane.on {
+			continue
+		}
+		// A carrier is signal, though nothing is learned from it.
+		learned, whole := powerUnder(lane.weights, space.R), powerUnder(lane.weights, R)+ownMean
+		sinr, verdict := l.run.judge(theta, lane.row)
+		relative := slices.Clone(steering.Row(lane.row))
+		cmat.Scale(relative, 1/slices.MaxFunc(relative, byPower))
+		l.stations = append(l.stations, Station{
+			ID: lane.who.id, Lane: i, Steering: relative, Verdict: verdict,
+			Level: decibels(whole), SINR: decibels((sinr+1)*whole/learned - 1),
+		})
+	}
+	return rows, R
+}
+
+// powerUnder returns the power of the output with the weights w, for antennas of covariance R.
+func powerUnder(w []complex128, R cmat.Matrix) float64 {
+	return max(real(cmat.FromRows(w).Sandwich(R).At(0, 0)), math.SmallestNonzeroFloat64)
+}
+
+func decibels(ratio float64) float64 { return 10 * math.Log10(ratio) }
