@@ -95,14 +95,12 @@ func checkWeights(W cmat.Matrix, channels int) error {
 
 // learnAutomatically treats the recording as one run of the streaming separator.
 func learnAutomatically[T Complex](rec *recording[T], o BatchOptions) (white, Model) {
-	r := run{reader: &reader{frames: rec}, offset: new(offset), before: precedent{W: o.Start}}
+	r := run{reader: &reader{frames: rec, keepsImpulses: true}, offset: new(offset), before: precedent{W: o.Start}}
 	r.fitter.stations, r.fitter.thorough, r.fitter.batch = o.Stations, o.Start.Rows > 0, true
 	whole := stretch{0, int64(rec.len())}
 	r.reader.findCarrier(whole)
 	r.begin(whole)
 	W, space := r.weights()
-	space = newWhite(space.R.Plus(1, r.carriers))
-	W = space.weights(space.rows(W))
 	return space, Model{Unmixing: W, Trace: r.fitter.core.Trace, Converged: r.fitter.core.Converged}
 }
 

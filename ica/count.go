@@ -57,7 +57,7 @@ func (f *fitter) weigh(s *sample, theta cmat.Matrix, wasOn func(row int) bool) [
 		if wasOn(k) {
 			bar = stillOn
 		}
-		chi2, kurtosis := shape(z.IQ(k))
+		chi2, kurtosis, realValued := shape(z.IQ(k))
 		e.kurtosis = kurtosis
 		// The core gives a ghost heavy tails by mixing some of its station into it, which hides most of it from the test.
 		mostGhost := 0.25
@@ -66,7 +66,7 @@ func (f *fitter) weigh(s *sample, theta cmat.Matrix, wasOn func(row int) bool) [
 		}
 		e.shaped = chi2*s.independent(e.spectrum.persistence()) > bar && e.ghost < mostGhost &&
 			s.quantization*cmat.Energy(W.Row(k)) < mostSteps
-		if e.shaped && kurtosis > 0 && !f.batch && !persists(mix(&f.subset, theta.Slice(k, k+1), s.snippets), e.spectrum) {
+		if e.shaped && kurtosis > 0 && !realValued && !f.batch && !persists(mix(&f.subset, theta.Slice(k, k+1), s.snippets), e.spectrum) {
 			e.shaped, e.impulsive = false, true
 			e.shaped = e.station() // if something else speaks for it
 		}
@@ -103,12 +103,17 @@ func admitImpulses(all []evidence, steering cmat.Matrix, scales []float64) {
 	}
 }
 
-// shape returns the χ² that one independent sample of a unit-power output gives against a Gaussian envelope, and
-// the envelope's kurtosis.
-func shape(re, im []float32) (chi2, kurtosis float64) {
-	_, fourth, _ := vec.Moments(re, im)
-	kurtosis = fourth/float64(len(re)) - 2
-	return max(square(kurtosis)/4, square(quietness(re, im)-gaussianQuiet)/gaussianQuietVariance), kurtosis
+// shape returns the χ² that one independent sample of a unit-power output gives against circular Gaussian noise, the
+// kurtosis of its envelope, and whether it is more noncircular than a receiver's imbalance could make it.
+func shape(re, im []float32) (chi2, kurtosis float64, realValued bool) {
+	const imbalance = 0.25
+	kurtosis, _, pseudo := cumulant(re, im)
+	kurtosis += cmat.Power(pseudo)
+	chi2 = max(square(kurtosis)/4, square(quietness(re, im)-gaussianQuiet)/gaussianQuietVariance)
+	if realValued = cmat.Power(pseudo) > square(imbalance); realValued {
+		chi2 = max(chi2, cmat.Power(pseudo)/2)
+	}
+	return chi2, kurtosis, realValued
 }
 
 // addLoudBands bounds the noise within each band as noiseBound does over all, which holds for noise of any colour.

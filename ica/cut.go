@@ -2,7 +2,6 @@ package ica
 
 import (
 	"math"
-	"slices"
 
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
@@ -28,7 +27,8 @@ func (c cut) ramp() stretch {
 
 // cuts returns where the series changes, in order.
 func (s series) cuts() []cut {
-	edges := s.joinSwings(append(s.bisect([]int{0}, 0, s.len()), s.len()))
+	edges := append(s.bisect([]int{0}, 0, s.len()), s.len())
+	edges = s.joinSwings(s.joinAlike(s.sharpen(edges)))
 	cuts := make([]cut, len(edges)-2)
 	for k := range cuts {
 		cuts[k] = s.slice(edges[k], edges[k+2]).classify(edges[k+1] - edges[k])
@@ -74,7 +74,7 @@ func (s series) change() (at int, found bool) {
 	// Two carriers beat: briefly, and with the whitened power steady.
 	beat := groups >= mostGroups/2 && abs(2*(best.to-best.from)-groups) > groups/2 && trace < changed
 	if worst < changed || beat {
-		return s.len() / 2, wanders(s.weigh(V.H().Mul(V)), edge(1))
+		return finerChange(s.weigh(V.H().Mul(V)), edge(1))
 	}
 	// Of the interval's two ends, cut at the one nearer the middle.
 	g, first, last := best.from, 0, best.to
@@ -83,30 +83,6 @@ func (s series) change() (at int, found bool) {
 	}
 	before, after := s.mean(edge(first), edge(g)), s.mean(edge(g), edge(last))
 	return edge(g-1) + s.slice(edge(g-1), edge(g+1)).crossing(before, after), true
-}
-
-// wanders reports whether the whitened powers of grains swing smoothly at some scale under the given one. Groups that
-// long take fast fading for jitter. Keying swings too, but by a few large steps among many small ones.
-func wanders(powers []float64, group int) bool {
-	const smooth, evenSteps = 5, 2.2 // the variance over the jitter; and the steps' mean square over their squared mean
-	for size := 1; size < group; size *= 2 {
-		var sum, squares, steps, stepSquares float64
-		for k, p := range powers {
-			sum, squares = sum+p, squares+p*p
-			if k > 0 {
-				steps, stepSquares = steps+math.Abs(p-powers[k-1]), stepSquares+square(p-powers[k-1])
-			}
-		}
-		n := float64(len(powers))
-		if variance := squares - sum*sum/n; variance > smooth*stepSquares/2 && variance > 1e-3*n && n*stepSquares < evenSteps*steps*steps {
-			return true
-		}
-		for k := range len(powers) / 2 {
-			powers[k] = (powers[2*k] + powers[2*k+1]) / 2
-		}
-		powers = powers[:len(powers)/2]
-	}
-	return false
 }
 
 // crossing returns the grain at which s likeliest passes from the covariance before to the covariance after.
@@ -130,12 +106,17 @@ func (s series) crossing(before, after cmat.Matrix) int {
 	return at
 }
 
+// step returns the change in covariance at grain k, between the two pieces that make up s, and the V that whitens it.
+func (s series) step(k int) (V, step cmat.Matrix) {
+	before, after := s.mean(0, k), s.mean(k, s.len())
+	V = whitening(before.Plus(1, after).Times(0.5))
+	return V, V.Sandwich(after.Plus(-1, before))
+}
+
 // classify describes the cut at grain k, between the two pieces that make up s.
 func (s series) classify(k int) cut {
 	const chance = 36 // three standard errors, squared, of an entry over frames of which four count as one
-	before, after := s.mean(0, k), s.mean(k, s.len())
-	V := whitening(before.Plus(1, after).Times(0.5))
-	step := V.Sandwich(after.Plus(-1, before))
+	V, step := s.step(k)
 
 	// A jump is whole across the cut itself; of a drift, only a third is.
 	early, late := k/3, (s.len()-k)/3
@@ -152,55 +133,6 @@ func (s series) classify(k int) cut {
 		c.louder = int(math.Copysign(1, rise))
 	}
 	return c
-}
-
-// joinSwings drops the edges round pieces that are too short for how much the power swings about them: one or two
-// pulses of a keyed station are not independent samples. Such a piece joins its louder neighbour.
-func (s series) joinSwings(edges []int) []int {
-	const (
-		grainsPerSwing = 100 // that a piece needs, for each unit of squared relative change from grain to grain
-		longEnough     = 64
-		around         = 32
-	)
-	if len(edges) == 2 {
-		return edges
-	}
-	weights := s.mean(0, s.len())
-	for i := range weights.Rows {
-		power := real(weights.At(i, i))
-		clear(weights.Row(i))
-		weights.Set(i, i, complex(1/(power+silence), 0))
-	}
-	powers := s.weigh(weights)
-	level := func(from, to int) (mean float64) {
-		for _, p := range powers[from:to] {
-			mean += p / float64(to-from)
-		}
-		return mean + math.SmallestNonzeroFloat32
-	}
-	lack := func(k int) float64 {
-		from, to, swing := max(edges[k]-around, 0), min(edges[k+1]+around, len(powers)), 0.0
-		for i := from + 1; i < to; i++ {
-			swing += square(powers[i]-powers[i-1]) / float64(to-from-1)
-		}
-		return min(grainsPerSwing*swing/square(level(from, to)), longEnough) / float64(edges[k+1]-edges[k])
-	}
-
-	lacks := make([]float64, len(edges)-2) // the last piece may yet grow
-	for k := range lacks {
-		lacks[k] = lack(k)
-	}
-	for len(lacks) > 0 && slices.Max(lacks) > 1 {
-		k := slices.Index(lacks, slices.Max(lacks))
-		if k > 0 && level(edges[k-1], edges[k]) > level(edges[k+1], edges[k+2]) {
-			k--
-		}
-		edges, lacks = slices.Delete(edges, k+1, k+2), slices.Delete(lacks, k, k+1)
-		if k < len(lacks) {
-			lacks[k] = lack(k)
-		}
-	}
-	return edges
 }
 
 func abs(n int) int { return max(n, -n) }

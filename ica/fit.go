@@ -24,6 +24,7 @@ type sample struct {
 	stride       int
 	mean         []complex128 // taken out of x
 	notched      bool         // and so were the carriers
+	carriers     cmat.Matrix  // their covariance
 	snippets     dsp.Tile     // runs of consecutive frames
 	spectrogram  dsp.Tile     // of the snippets
 }
@@ -54,7 +55,8 @@ type finding struct {
 	spectrum    *spectrum
 	noise       float64 // share of its output's power
 	company     float64 // share of the rest that is other stations
-	carrier     bool    // the mean of its output is its own
+	carrier     float64 // the power of its carrier that was taken out before learning, over that of the rest
+	ownsMean    bool    // the mean of its output is that carrier
 }
 
 // variance returns the error of its weights, for each dimension, after one independent sample.
@@ -122,16 +124,20 @@ func (f *fitter) fit(s *sample, before precedent) (_ cmat.Matrix, _ []finding, n
 	for i, k := range stations {
 		z := mix(&f.z, theta.Slice(i, i+1), s.x)
 		shape := envelopeOf(z)
-		share := noiseShare(all[k], shape, real(measured.At(i, i)), colour)
+		share := noiseShare(all[k], shape, real(measured.At(i, i)), colour, noise != nil)
 		findings[i] = finding{
 			information: information[k],
 			spectrum:    all[k].spectrum,
 			noise:       share,
-			carrier:     ownsMean(cmat.DotU(theta.Row(i), s.mean), s.notched, z, &f.subset),
+			carrier:     powerUnder(theta.Row(i), s.carriers),
+		}
+		if m := cmat.DotU(theta.Row(i), s.mean); ownsMean(m, s.notched, z, &f.subset) {
+			findings[i].ownsMean = true
+			findings[i].carrier += cmat.Power(m)
 		}
 		if alike[k] && !all[k].shaped {
 			findings[i].company = 0.5
-		} else if !s.notched && !findings[i].carrier { // an envelope without its carrier is that of the audio
+		} else if !s.notched && !findings[i].ownsMean { // an envelope without its carrier is that of the audio
 			findings[i].company = shape.company(share, s.independent(all[k].spectrum.persistence()))
 		}
 	}

@@ -18,6 +18,7 @@ type identity struct {
 	drift    []complex128 // how that moves in a frame, against its own phase
 	scales   []float64    // that balanced the antennas then
 	centre   float64      // the frame for which the steering holds
+	weights  []complex128 // that last carried it
 	lane     int          // that last carried it
 	heard    int64        // the frame up to which it was on
 }

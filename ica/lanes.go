@@ -65,10 +65,13 @@ func (a *lane) carry(w, h []complex128, piece stretch) {
 		strayed := cmplx.Abs(gain) / (cmat.Power(cmat.DotU(w, old)) + silence) / level
 		level *= math.Pow(min(max(strayed, 0.7), 1.4), relaxation/float64(relaxation+piece.len()))
 		phase = cmplx.Phase(gain)
+	} else if a.who.weights != nil {
+		phase = cmplx.Phase(cmat.DotU(a.who.weights, h)) // it has paused
 	} else if before := cmat.DotU(a.weights, h); cmplx.Abs(before) > level/4 {
 		phase = cmplx.Phase(before) // it was on this lane already, too weak to be counted
 	}
 	a.weights = slices.Clone(w)
+	a.who.weights = a.weights
 	cmat.Scale(a.weights, cmplx.Rect(level, phase))
 }
 

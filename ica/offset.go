@@ -18,6 +18,7 @@ type offset struct {
 
 	parts   cmat.Matrix // sums over each eighth of the piece being measured
 	samples int
+	mayJump bool // the piece begins a run
 }
 
 // note adds frames spread evenly over the piece being measured.
@@ -38,7 +39,8 @@ func (o *offset) update(R cmat.Matrix) {
 		return
 	}
 	n, parts := float64(o.samples), float64(o.parts.Rows)
-	o.samples = 0
+	mayJump := o.mayJump
+	o.samples, o.mayJump = 0, false
 	seen, errors := make([]complex128, R.Rows), o.parts.Times(1/n)
 	for k := range errors.Rows {
 		cmat.AddScaled(seen, complex(1/parts, 0), errors.Row(k))
@@ -51,9 +53,12 @@ func (o *offset) update(R cmat.Matrix) {
 
 	if o.mean != nil {
 		o.uncertainty = o.uncertainty.Times(1 + n/runMemory)
+		miss := cmat.FromRows(seen).Plus(-1, cmat.FromRows(o.mean)).T()
+		if !mayJump { // a spike that moved would have ended the run, so this is some station's carrier, turning slowly
+			noise = noise.Plus(1.0/4, miss.MulH(miss))
+		}
 		V := whitening(o.uncertainty.Plus(1, noise))
-		surprise := V.MulVec(seen)
-		cmat.AddScaled(surprise, -1, V.MulVec(o.mean))
+		surprise := V.MulVec(miss.Data)
 		if cmat.Energy(surprise) < float64(changed+2*V.Rows) {
 			gain := o.uncertainty.MulH(V)
 			cmat.AddScaled(o.mean, 1, gain.MulVec(surprise))

@@ -12,7 +12,8 @@ import (
 // keeps both the tile's shape and its statistics.
 type reader struct {
 	frames
-	turn turn
+	turn          turn
+	keepsImpulses bool // a caller's heavy-tailed sources are no damage
 
 	bad     []bool
 	flagged int
@@ -104,7 +105,7 @@ func (r *reader) flagOutliers(y dsp.Tile, c comb) {
 	reach := longest / c.stride()
 	for t := range re {
 		if a := power(t); a*float64(n) > hot*energy {
-			alone := reach > 0 && reach < c.width*c.teeth/4 && power(max(t-reach, 0)) < a/16 && power(min(t+reach, n-1)) < a/16
+			alone := !r.keepsImpulses && reach > 0 && reach < c.width*c.teeth/4 && power(max(t-reach, 0)) < a/16 && power(min(t+reach, n-1)) < a/16
 			if alone || a > energy/8 && n >= fewestToFit {
 				r.flag(t)
 			}

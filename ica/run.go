@@ -22,7 +22,6 @@ type run struct {
 	span     stretch // learned from
 	fitted   int     // frames of it that the stations were counted on
 	whitener Whitener
-	carriers cmat.Matrix // the covariance that the notch keeps from the whitener
 	W        cmat.Matrix // a row for each station
 	findings []finding
 	trend    trend
@@ -42,7 +41,8 @@ func (r *run) begin(piece stretch) {
 		piece = stretch{piece.from + grain, piece.to - grain}
 	}
 	stride, s := (piece.len()+mostToFit-1)/mostToFit, &r.sample
-	r.prepare(piece.thin(stride, 1, 0))
+	r.offset.mayJump = true
+	carriers := r.prepare(piece.thin(stride, 1, 0))
 	ghosts, fading := cmat.Matrix{}, false
 	if r.fitter.tracking && stride == 1 && piece.len() >= fewestToFit {
 		if ghosts, fading = r.fitter.fader.ghosts(r.y, r.before.W); fading {
@@ -68,7 +68,7 @@ func (r *run) begin(piece stretch) {
 		noise[i] = min(noise[i], margin*power)
 	}
 	s.noise, s.quantization = s.ofNoise(noise), r.reader.quantization()
-	s.mean, s.notched = s.V.MulVec(r.mean), r.reader.turn.notched
+	s.mean, s.notched, s.carriers = s.V.MulVec(r.mean), r.reader.turn.notched, s.V.Sandwich(carriers)
 	mix(&s.x, s.V, r.y)
 	snippets := piece.snippets(mostSpectra, dsp.Bins)
 	r.condition(r.reader.read(&r.y, snippets), snippets)
@@ -192,8 +192,8 @@ func (r *run) stepByMethod(x dsp.Tile, space white, share float64) {
 	r.W = space.weights(orthogonalize(theta))
 }
 
-// prepare reads frames into r.y, ready to learn from.
-func (r *run) prepare(c comb) {
+// prepare reads frames into r.y, ready to learn from, and returns the covariance of the carriers that it took out.
+func (r *run) prepare(c comb) cmat.Matrix {
 	y := r.reader.read(&r.y, c)
 	r.offset.note(y)
 	if c.teeth*c.pitch > mostToFit {
@@ -202,7 +202,7 @@ func (r *run) prepare(c comb) {
 		r.offset.update(covariance(y))
 		r.mean = r.offset.sure()
 	}
-	r.carriers = r.condition(y, c)
+	return r.condition(y, c)
 }
 
 // condition takes the mean out of frames, and turns them if need be. It returns the covariance of the carriers that it
@@ -234,3 +234,6 @@ func (r *run) weights() (cmat.Matrix, white) {
 	r.before.W, r.before.steering = r.W, space.steering(W)
 	return W, space
 }
+
+// settled reports whether the run's stations were counted on so many frames that more would show no others.
+func (r *run) settled() bool { return r.fitted >= settled }

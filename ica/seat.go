@@ -95,14 +95,15 @@ func (l *lanes) recognize(heard hearing, carried []int) (placed []int, same []bo
 			}
 			expected := a.who.expected(heard.piece)
 			known := balance(expected, scales)
-			// Under its own scales, a station is alike across a step in one receiver's gain.
-			plain := max(cmat.Likeness(h, known), cmat.Likeness(h, balance(expected, a.who.scales)))
-			apart := cmat.Likeness(V.MulVec(h), V.MulVec(known))
+			plain, apart := cmat.Likeness(h, known), cmat.Likeness(V.MulVec(h), V.MulVec(known))
+			if a.on { // under its own scales, a station is alike across a step in one receiver's gain
+				plain = max(plain, cmat.Likeness(h, balance(expected, a.who.scales)))
+			}
 			score := plain + apart
 			if near := max(plain, apart) > 0.5; a.on && near {
 				matches = append(matches, match{k, i, score + 0.5, true})
 			} else if a.on || near { // a lane whose station has just gone is better than opening another
-				matches = append(matches, match{k, i, score, plain > 0.9})
+				matches = append(matches, match{k, i, score, plain > 0.95})
 			}
 		}
 	}

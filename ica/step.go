@@ -46,12 +46,14 @@ func (l *Learner) step(now int64, last bool) {
 // since returns the first frame that a closer look would take in.
 func (l *Learner) since() int64 {
 	switch {
+	case !l.open:
+		return l.read
 	case l.watching:
 		return l.read - hindsight
-	case l.open:
-		return l.run.span.from
+	case l.run.settled():
+		return max(l.read-settled, l.run.span.from, l.backlog.from)
 	}
-	return l.read
+	return l.run.span.from
 }
 
 // lookCloser cuts the frames before now into pieces, and decides those that have ended. A piece after a cut waits for
@@ -69,20 +71,31 @@ func (l *Learner) lookCloser(now int64, end cut, last, drifted bool) {
 	} else if l.open {
 		from = l.run.span.from
 	}
-	for _, c := range cuts {
+	for k, c := range cuts {
 		if c.at > l.read {
 			l.advance(from, c, false)
 			decided = true
 		}
 		from, l.lastCut = c.at, c
+		first, after := int(c.at-span.from)/grain, l.series.len()
+		if k+1 < len(cuts) {
+			after = int(cuts[k+1].at-span.from) / grain
+		}
+		if l.run.explains(l.series.mean(first+1, after-1), (after-first-2)*grain, c.abrupt) {
+			if !l.run.settled() { // a new fit can take in only the frames that are held
+				l.run.span.from = max(l.run.span.from, l.backlog.from)
+			}
+			from, l.open, l.lastCut, l.lifetime = l.run.span.from, true, cut{}, 0
+		}
 	}
 	if decided && !last {
 		return
 	}
 	l.advance(from, end, true)
-	if !l.watching && l.run.span.len() >= settled {
+	// The watch takes its measure from a long stretch with no cut in it.
+	if still := (stretch{max(from, span.from), end.at}); !l.watching && l.run.settled() && len(cuts) == 0 && still.len() >= settled/2 {
 		l.watching = true
-		l.watch.start(l.series.mean(int(l.run.span.from-span.from)/grain, l.series.len()), l.run.span)
+		l.watch.start(l.series.mean(int(still.from-span.from)/grain, l.series.len()), still)
 	}
 }
 
@@ -104,7 +117,7 @@ func (l *Learner) advance(from int64, end cut, open bool) {
 	learned, fitted := true, true
 	l.run.fitter.tracking = len(l.stations) > 0 && !l.lastCut.abrupt && !l.open
 	switch goesOn := l.open && from == l.run.span.from; {
-	case goesOn && (l.watching || piece.len() < min(2*l.run.fitted, settled)):
+	case goesOn && (l.run.settled() || piece.len() < min(2*l.run.fitted, settled)):
 		learned, fitted = l.run.extend(l.backlog.from, end.at), false
 		s.hold.from = s.fresh.from + min(half, stepRamp)
 	case goesOn:
@@ -135,30 +148,24 @@ func (l *Learner) publish(fresh stretch, fitted bool) (rows, R cmat.Matrix) {
 	}
 	l.lanes.follow(heard)
 
-	R, l.stations = space.R.Plus(1, l.run.carriers), nil
-	rows = cmat.New(l.options.Lanes, l.options.Channels+1)
+	rows, l.stations = cmat.New(l.options.Lanes, l.options.Channels+1), nil
 	for i, lane := range l.lanes.all {
 		copy(rows.Row(i), lane.weights)
-		mean, ownMean := l.offset.under(lane.weights), 0.0
-		if lane.on && l.run.findings[lane.row].carrier {
-			ownMean = cmat.Power(mean)
-		} else if l.options.Channels > 1 { // one channel passes through untouched
-			rows.Set(i, l.options.Channels, -mean)
+		// One channel passes through untouched.
+		if ownsMean := lane.on && l.run.findings[lane.row].ownsMean; !ownsMean && l.options.Channels > 1 {
+			rows.Set(i, l.options.Channels, -l.offset.under(lane.weights))
 		}
-		if !lane.on {
-			continue
+		if lane.on {
+			sinr, verdict := l.run.judge(theta, lane.row)
+			relative := slices.Clone(steering.Row(lane.row))
+			cmat.Scale(relative, 1/slices.MaxFunc(relative, byPower))
+			l.stations = append(l.stations, Station{
+				ID: lane.who.id, Lane: i, Steering: relative, Verdict: verdict,
+				Level: decibels(powerUnder(lane.weights, space.R) * (1 + l.run.findings[lane.row].carrier)), SINR: decibels(sinr),
+			})
 		}
-		// A carrier is signal, though nothing is learned from it.
-		learned, whole := powerUnder(lane.weights, space.R), powerUnder(lane.weights, R)+ownMean
-		sinr, verdict := l.run.judge(theta, lane.row)
-		relative := slices.Clone(steering.Row(lane.row))
-		cmat.Scale(relative, 1/slices.MaxFunc(relative, byPower))
-		l.stations = append(l.stations, Station{
-			ID: lane.who.id, Lane: i, Steering: relative, Verdict: verdict,
-			Level: decibels(whole), SINR: decibels((sinr+1)*whole/learned - 1),
-		})
 	}
-	return rows, R
+	return rows, space.R
 }
 
 // powerUnder returns the power of the output with the weights w, for antennas of covariance R.

@@ -32,9 +32,13 @@ func envelopeOf(z dsp.Tile) envelope {
 // for a station beside spare antennas, where the share is measured; for one that leaves some of the band empty; and for
 // one of constant envelope, whose kurtosis is minus the square of its share. colour is the floor of the noise's own
 // spectrum.
-func noiseShare(e evidence, shape envelope, measured, colour float64) float64 {
-	const least, most = 1e-9, 0.99
-	return max(min(measured, e.noise, e.spectrum.floor()/colour, 1-math.Sqrt(max(-shape.kurtosis, 0)), most), least)
+func noiseShare(e evidence, shape envelope, measured, colour float64, spare bool) float64 {
+	const least, most, surelyConstant = 1e-9, 0.99, 0.03
+	byEnvelope := 1 - math.Sqrt(max(-shape.kurtosis, 0))
+	if !spare && byEnvelope < surelyConstant {
+		return max(byEnvelope, least) // it alone sees what is left of stations that there was no antenna for
+	}
+	return max(min(measured, e.noise, e.spectrum.floor()/colour, byEnvelope, most), least)
 }
 
 // company returns the share of an output's signal that belongs to further stations, as far as its envelope tells: 0 if
@@ -62,7 +66,7 @@ func (r *run) judge(theta cmat.Matrix, k int) (float64, Verdict) {
 	}
 	independent := r.independent(k, k)
 	doubt := float64(theta.Cols-1) * min(f.variance(), 1/(1-f.noise)) / independent
-	unwanted := min(f.noise+leak+doubt+f.company*(1-f.noise), 0.99)
+	unwanted := min(f.noise/(1+f.carrier)+leak+doubt+f.company*(1-f.noise), 0.99)
 
 	switch sinr := 1/unwanted - 1; {
 	case f.company > 0:

@@ -1,0 +1,38 @@
+package ica
+
+import "github.com/unmix-sdr/unmix/ica/cmat"
+
+// explains reports whether a piece with the covariance C is of the same channel and stations as the run, with only
+// their powers changed, as in speech. The run's weights then hold, and are better than the piece alone could give.
+func (r *run) explains(C cmat.Matrix, frames int, abrupt bool) bool {
+	const swing, chance = 1.5, 10 // in power; in variances
+	space, stations := newWhite(r.whitener.Covariance()), r.W.Rows
+	if stations == 0 || stations > space.rank() || whitening(C).Rows != space.rank() {
+		return false
+	}
+	W := space.weights(completed(space.rows(r.W)))
+	copy(W.Data, r.before.W.Data)
+	Z, swung := W.Sandwich(C), abrupt // a drift with no swing in power is the channel's
+	for i := range Z.Rows {
+		power := real(Z.At(i, i))
+		steady := power < swing && power > 1/swing
+		if i >= stations && !steady || i < stations && power < 3*r.findings[i].noise {
+			return false // a station has come or gone
+		}
+		swung = swung || !steady
+		for j := range min(i, stations) {
+			other, overlap, doubt := real(Z.At(j, j)), 1.0, 0.0
+			if i < stations {
+				overlap = r.findings[i].spectrum.overlap(r.findings[j].spectrum)
+				leak := r.findings[i].noise * r.findings[j].noise // that the MMSE combiner allows
+				doubt = (square(power) + square(other)) * (1/r.independent(i, j) + leak)
+			} else {
+				doubt = square(other) * r.findings[j].variance() / r.independent(j, j)
+			}
+			if cmat.Power(Z.At(i, j)) > chance*(power*other*max(overlap, 1)/float64(frames)+doubt) {
+				return false
+			}
+		}
+	}
+	return swung
+}
