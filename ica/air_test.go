@@ -1,6 +1,7 @@
 package ica
 
 import (
+	"fmt"
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
@@ -290,5 +291,39 @@ func TestGaussianStationsThatNothingTellsApartAreMixed(t *testing.T) {
 		if s.Verdict != Mixed || s.SINR > 3 {
 			t.Errorf("%+v", s)
 		}
+	}
+}
+
+// BenchmarkLoss measures quality rather than time: the worst station's loss against the oracle, by look-ahead, as the
+// median of five seeds.
+func BenchmarkLoss(b *testing.B) {
+	const n = 1 << 19
+	fading := func(hz float64) []sim.Station {
+		return with(on(20, sim.QPSK, sim.FM, sim.FSK), func(_ int, s *sim.Station) { s.Doppler = hz })
+	}
+	for _, c := range []struct {
+		name     string
+		antennas int
+		stations []sim.Station
+	}{
+		{"pair", 2, on(25, sim.QPSK, sim.QPSK)},
+		{"four", 5, on(25, sim.QPSK, sim.QAM16, sim.BPSK, sim.FM)},
+		{"twelve", 16, on(15, slices.Repeat([]sim.Modulation{sim.QPSK, sim.QAM16, sim.PSK8, sim.BPSK}, 3)...)},
+		{"fading20", 4, fading(20)},
+		{"fading60", 4, fading(60)},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			losses := map[int][]float64{}
+			for seed := range uint64(5) {
+				rec := sim.Record(sim.Scene{Antennas: c.antennas, Samples: n, Seed: seed, Stations: c.stations})
+				for _, ahead := range []int{DefaultLookAhead, 1 << 14, 1 << 12, MinLookAhead} {
+					losses[ahead] = append(losses[ahead], rec.Loss(separate(b, rec.Received, Options{LookAhead: ahead}).lanes, 0, n))
+				}
+			}
+			for ahead, each := range losses {
+				slices.Sort(each)
+				b.ReportMetric(each[len(each)/2], fmt.Sprint("dB/", ahead))
+			}
+		})
 	}
 }

@@ -24,7 +24,8 @@ func TestStillChannelsReachTheOracleFromTheFirstSample(t *testing.T) {
 		"two alike":               {2, on(25, sim.QPSK, sim.QPSK), 0.1},
 		"spare antennas":          {5, on(20, sim.QPSK, sim.QAM16, sim.FM), 0.2},
 		"noncircular":             {4, atRest, 0.15},
-		"sub- and super-Gaussian": {4, on(25, sim.FM, sim.SSB, sim.FSK), 0.7},
+		"speech, with its pauses": {4, on(25, sim.FM, sim.SSB, sim.FSK), 1},
+		"sub- and super-Gaussian": {4, with(on(25, sim.FM, sim.OOK, sim.FSK), func(_ int, s *sim.Station) { s.Duty = 0.2 }), 0.2},
 		"keyed at half duty":      {2, on(25, sim.OOK, sim.OOK), 0.1},
 		"at the noise floor":      {4, on(2, sim.QPSK, sim.QPSK, sim.FSK), 0.1},
 	} {

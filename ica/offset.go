@@ -69,6 +69,9 @@ func (o *offset) update(R cmat.Matrix) {
 	o.mean, o.uncertainty = seen, noise
 }
 
+// beyondChance is a squared number of standard errors.
+const beyondChance = 12
+
 // sure returns the mean, or zero if chance explains it.
 func (o *offset) sure() []complex128 {
 	if V := whitening(o.uncertainty); cmat.Energy(V.MulVec(o.mean)) < float64(beyondChance+2*V.Rows) {
@@ -77,16 +80,19 @@ func (o *offset) sure() []complex128 {
 	return slices.Clone(o.mean)
 }
 
-// beyondChance is the square of three standard errors.
-const beyondChance = 9
-
-// under returns the mean of the output with weights w, shrunk to zero where chance explains it.
-func (o *offset) under(w []complex128) complex128 {
-	m, variance := cmat.DotU(w, o.mean), powerUnder(w, o.uncertainty)
-	if cmat.Power(m) <= beyondChance*variance {
-		return 0
+// spikes returns the part of each output's mean that is to be taken out, given its weights.
+func (o *offset) spikes(W cmat.Matrix) []complex128 {
+	means, variances := W.MulVec(o.mean), W.Sandwich(o.uncertainty)
+	ratio := func(k int) float64 { return cmat.Power(means[k]) / (real(variances.At(k, k)) + math.SmallestNonzeroFloat64) }
+	// Once one output shows a spike beyond chance, the others' means are likelier one too.
+	bar := float64(beyondChance)
+	if len(indices(len(means), func(k int) bool { return ratio(k) > 2*beyondChance })) > 0 {
+		bar = 1
 	}
-	return m * complex(1-square(beyondChance*variance/cmat.Power(m)), 0)
+	for k := range means {
+		means[k] *= complex(1-square(bar/max(ratio(k), bar)), 0)
+	}
+	return means
 }
 
 // ownsMean reports whether the mean m of an output is its station's carrier, given the mean-free, unit-power samples z.

@@ -149,11 +149,12 @@ func (l *Learner) publish(fresh stretch, fitted bool) (rows, R cmat.Matrix) {
 	l.lanes.follow(heard)
 
 	rows, l.stations = cmat.New(l.options.Lanes, l.options.Channels+1), nil
+	spiked := cmat.New(l.options.Lanes, l.options.Channels) // the weights of the lanes whose mean is a spike
 	for i, lane := range l.lanes.all {
 		copy(rows.Row(i), lane.weights)
 		// One channel passes through untouched.
 		if ownsMean := lane.on && l.run.findings[lane.row].ownsMean; !ownsMean && l.options.Channels > 1 {
-			rows.Set(i, l.options.Channels, -l.offset.under(lane.weights))
+			copy(spiked.Row(i), lane.weights)
 		}
 		if lane.on {
 			sinr, verdict := l.run.judge(theta, lane.row)
@@ -164,6 +165,9 @@ func (l *Learner) publish(fresh stretch, fitted bool) (rows, R cmat.Matrix) {
 				Level: decibels(powerUnder(lane.weights, space.R) * (1 + l.run.findings[lane.row].carrier)), SINR: decibels(sinr),
 			})
 		}
+	}
+	for i, spike := range l.offset.spikes(spiked) {
+		rows.Set(i, l.options.Channels, -spike)
 	}
 	return rows, space.R
 }
