@@ -39,3 +39,24 @@ type Divisible interface {
 	// returns the most that a block will have.
 	LimitBlocks(frames int) int
 }
+
+// Settings are what a user asks of a radio. A zero field leaves the driver's default.
+type Settings struct {
+	Frequency float64   // Hz
+	Rate      float64   // frames a second
+	Gains     []float64 // dB: one for all channels, or one for each
+	PPM       int       // the crystal's error
+	BiasTee   bool
+}
+
+// Tuner is a Source that can be retuned while it runs. Any goroutine may call its methods.
+type Tuner interface {
+	Tune(hz float64) error
+	SetGains(dB []float64) error
+}
+
+// Device is a radio that a driver has found.
+type Device struct {
+	Input       string // what to type to open it, such as "rtl:0"
+	Description string // its model and serial number
+}

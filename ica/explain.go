@@ -21,13 +21,12 @@ func (r *run) explains(C cmat.Matrix, frames int, abrupt bool) bool {
 		}
 		swung = swung || !steady
 		for j := range min(i, stations) {
-			other, overlap, doubt := real(Z.At(j, j)), 1.0, 0.0
+			other, overlap := real(Z.At(j, j)), 1.0
+			doubt := square(other) * r.findings[j].variance() / r.independent(j, j)
 			if i < stations {
 				overlap = r.findings[i].spectrum.overlap(r.findings[j].spectrum)
 				leak := r.findings[i].noise * r.findings[j].noise // that the MMSE combiner allows
 				doubt = (square(power) + square(other)) * (1/r.independent(i, j) + leak)
-			} else {
-				doubt = square(other) * r.findings[j].variance() / r.independent(j, j)
 			}
 			if cmat.Power(Z.At(i, j)) > chance*(power*other*max(overlap, 1)/float64(frames)+doubt) {
 				return false

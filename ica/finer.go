@@ -15,7 +15,7 @@ func finerChange(powers []float64, group int) (at int, found bool) {
 // edgeIn returns the edge nearest the middle of the powers: a large step, whole within two grains, with a level stretch
 // as long as the shortest piece on either side. The pulses of a keyed station are shorter than that.
 func edgeIn(powers []float64) (at int, found bool) {
-	const side, large, clear = shortestPiece, 0.25, 200 // grains; share of the higher level; t²
+	const side, large, distinct = shortestPiece, 0.25, 200 // grains; share of the higher level; t²
 	level := func(from int) (mean, jitter float64) {
 		for k := from; k < from+side; k++ {
 			if mean += powers[k] / side; k > from {
@@ -31,7 +31,7 @@ func edgeIn(powers []float64) (at int, found bool) {
 		}
 		before, early := level(k - side)
 		after, late := level(k + 1)
-		if step := after - before; square(step) > clear*(early+late)/side && across/step > 0.7 {
+		if step := after - before; square(step) > distinct*(early+late)/side && across/step > 0.7 {
 			at, found = k, true
 			if step < 0 { // the louder side takes it
 				at++

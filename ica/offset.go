@@ -83,7 +83,9 @@ func (o *offset) sure() []complex128 {
 // spikes returns the part of each output's mean that is to be taken out, given its weights.
 func (o *offset) spikes(W cmat.Matrix) []complex128 {
 	means, variances := W.MulVec(o.mean), W.Sandwich(o.uncertainty)
-	ratio := func(k int) float64 { return cmat.Power(means[k]) / (real(variances.At(k, k)) + math.SmallestNonzeroFloat64) }
+	ratio := func(k int) float64 {
+		return cmat.Power(means[k]) / (real(variances.At(k, k)) + math.SmallestNonzeroFloat64)
+	}
 	// Once one output shows a spike beyond chance, the others' means are likelier one too.
 	bar := float64(beyondChance)
 	if len(indices(len(means), func(k int) bool { return ratio(k) > 2*beyondChance })) > 0 {
