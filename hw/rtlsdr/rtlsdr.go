@@ -1,0 +1,17 @@
+// Package rtlsdr receives from RTL-SDR dongles.
+package rtlsdr
+
+import (
+	"context"
+	"errors"
+
+	"github.com/unmix-sdr/unmix/hw"
+)
+
+// Open returns a source for each selector.
+func Open(context.Context, []string, hw.Settings) ([]hw.Source, error) {
+	return nil, errors.ErrUnsupported
+}
+
+// Devices lists the radios that are attached.
+func Devices() ([]hw.Device, error) { return nil, errors.ErrUnsupported }
