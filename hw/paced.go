@@ -15,16 +15,27 @@ const (
 // Paced makes a source live, as a radio is: its frames come in blocks of about 5 ms, each when its last frame is due.
 // The clock starts at the first Read. Gaps stay marked, but take no time.
 func Paced(src Source) Divisible {
+	p := pace(src, 1)
+	p.info.Replayed = true
+	return p
+}
+
+// Capped is Paced for a pipe, behind which may be a file or a radio. It runs 0.1% fast, so that it never holds back a
+// radio whose crystal is ahead of this machine's.
+func Capped(src Source) Divisible { return pace(src, 1.001) }
+
+func pace(src Source, speed float64) *paced {
 	info := src.Info()
 	info.Live = true
 	frames := min(info.Rate*pacedBlock.Seconds(), float64(maxPacedBytes/info.Layout.FrameSize()))
-	return &paced{src: src, info: info, frames: max(int(frames), 1), timer: time.NewTimer(0)}
+	return &paced{src: src, info: info, rate: speed * info.Rate, frames: max(int(frames), 1), timer: time.NewTimer(0)}
 }
 
 type paced struct {
 	src    Source
 	info   Info
-	frames int // in a whole block
+	rate   float64 // frames a second
+	frames int     // in a whole block
 	pool   dsp.Pool
 
 	held *dsp.Block // from src, passed on up to used
@@ -55,7 +66,7 @@ func (p *paced) Read(ctx context.Context) (*dsp.Block, error) {
 		return nil, err
 	}
 	p.sent += int64(b.Len())
-	due := time.Duration(float64(p.sent) / p.info.Rate * float64(time.Second))
+	due := time.Duration(float64(p.sent) / p.rate * float64(time.Second))
 	p.timer.Reset(due - time.Since(p.began))
 	select {
 	case <-p.timer.C:

@@ -2,9 +2,11 @@
 package hw
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/align"
 )
 
 // Info describes a source's stream.
@@ -16,6 +18,7 @@ type Info struct {
 	Frequency float64 // Hz at the centre; 0 if unknown
 	Samples   int64   // frames in all; 0 if unknown or endless
 	Live      bool    // frames arrive at their own pace and cannot be held back
+	Replayed  bool    // though live, it is a recording or a simulation that is played at its own pace
 	Coherent  bool    // the channels come from one clock and start together
 }
 
@@ -38,6 +41,27 @@ type Divisible interface {
 	// LimitBlocks, called before the first Read, keeps blocks to the given number of frames, which is at least 1. It
 	// returns the most that a block will have.
 	LimitBlocks(frames int) int
+}
+
+// Aligned is a Source that may be made of receivers which had to be aligned.
+type Aligned interface {
+	// Alignment returns how the receivers stand, and how many I or Q values they have clipped, which aligned samples do
+	// not show. The status is nil if there is no alignment. Any goroutine may call it.
+	Alignment() (status *align.Status, clipped int64)
+}
+
+// BlockFrames returns a length of block that stays in cache.
+func BlockFrames(layout dsp.Layout) int {
+	const mostFrames, mostBytes, multiple = 32768, 1 << 18, 1024
+	return min(mostFrames, mostBytes/layout.FrameSize()/multiple*multiple)
+}
+
+// CloseAll closes sources, and returns the first error.
+func CloseAll(sources []Source) (err error) {
+	for _, source := range sources {
+		err = cmp.Or(err, source.Close())
+	}
+	return err
 }
 
 // Settings are what a user asks of a radio. A zero field leaves the driver's default.

@@ -37,6 +37,7 @@ and a certificate of the point where the separator stopped.`, analysis.MostSampl
 		RunE: f.analyze,
 	}
 	f.input.register(cmd)
+	f.input.registerAlign(cmd)
 	f.pipeline.register(cmd)
 	flags := cmd.Flags()
 	flags.Lookup("sources").Usage = "number of stations (default: as many as are found)"
@@ -47,12 +48,12 @@ and a certificate of the point where the separator stopped.`, analysis.MostSampl
 }
 
 func (f *analyzeFlags) analyze(cmd *cobra.Command, paths []string) error {
-	source, err := f.input.open(paths)
+	source, err := f.input.open(cmd.Context(), paths)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	if err := cmp.Or(f.pipeline.check(source.Info()), f.checkPlot(source.Files)); err != nil {
+	if err := cmp.Or(f.pipeline.check(source.Info()), f.checkPlot(source.files)); err != nil {
 		return err
 	}
 	a, err := analysis.Of(cmd.Context(), source, f.pipeline.method.Method, int(f.pipeline.sources))

@@ -2,7 +2,9 @@ package main
 
 import (
 	"errors"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -59,4 +61,23 @@ func latencyFlag(cmd *cobra.Command, latency *time.Duration) {
 		}
 		return nil
 	})
+}
+
+// choiceFlag adds a flag that takes one of the choices by name.
+func choiceFlag[T any](cmd *cobra.Command, flag, usage string, value *T, choices map[string]T) {
+	names := slices.Sorted(maps.Keys(choices))
+	list := strings.Join(names, ", ")
+	cmd.Flags().Func(flag, usage+":\n"+list, func(name string) error {
+		choice, ok := choices[name]
+		if !ok {
+			return errors.New("want one of " + list)
+		}
+		*value = choice
+		return nil
+	})
+	completeFlag(cmd, flag, names)
+}
+
+func completeFlag(cmd *cobra.Command, flag string, names []string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/unmix-sdr/unmix/hw"
-	"github.com/unmix-sdr/unmix/hw/replay"
 )
 
 func newInfoCommand() *cobra.Command {
@@ -26,7 +25,7 @@ Several inputs are described as the one array that they make.`,
   unmix info left.sigmf-meta right.sigmf-meta --json`,
 		Args: needInput,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			info, err := replay.Describe(paths, input.Options)
+			info, err := input.describe(paths)
 			if err != nil {
 				return err
 			}

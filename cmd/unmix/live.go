@@ -17,7 +17,7 @@ the scope. Several inputs are the channels of one array, in order.`,
   unmix live left.sigmf-meta right.sigmf-meta --loop --listen 127.0.0.1:9000`,
 		Args: needInput,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			source, err := input.open(paths)
+			source, err := input.open(cmd.Context(), paths)
 			if err != nil {
 				return err
 			}
@@ -29,11 +29,12 @@ the scope. Several inputs are the channels of one array, in order.`,
 			return scope.watch(cmd, p)
 		},
 	}
-	input.Live = true
+	input.files.Live = true
 	input.register(cmd)
+	input.registerAlign(cmd)
 	pipeline.register(cmd)
 	latencyFlag(cmd, &pipeline.latency)
 	scope.register(cmd)
-	cmd.Flags().BoolVar(&input.Loop, "loop", false, "start again at the end, until stopped")
+	cmd.Flags().BoolVar(&input.files.Loop, "loop", false, "start again at the end, until stopped")
 	return cmd
 }

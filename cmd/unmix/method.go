@@ -24,5 +24,5 @@ func nameFlag[T any](cmd *cobra.Command, flag string, part *T, parse func(string
 		*part, err = parse(name)
 		return err
 	})
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
+	completeFlag(cmd, flag, names)
 }

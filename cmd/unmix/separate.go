@@ -38,6 +38,7 @@ used, and report.json. With -o -, the lanes go to standard output, interleaved, 
 		RunE: f.separate,
 	}
 	f.input.register(cmd)
+	f.input.registerAlign(cmd)
 	f.pipeline.register(cmd)
 	latencyFlag(cmd, &f.pipeline.latency)
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to the folder `DIR`, or with - to standard output")
@@ -53,7 +54,7 @@ func (f *separateFlags) separate(cmd *cobra.Command, paths []string) error {
 	case f.only > 0 && f.output != "-":
 		return errors.New("--only picks the lane for -o -; a folder gets a file for each lane")
 	}
-	source, err := f.input.open(paths)
+	source, err := f.input.open(cmd.Context(), paths)
 	if err != nil {
 		return err
 	}
@@ -64,9 +65,9 @@ func (f *separateFlags) separate(cmd *cobra.Command, paths []string) error {
 	}
 
 	if f.output == "-" {
-		err = f.toPipe(cmd, pipeline, source.Files)
+		err = f.toPipe(cmd, pipeline, source.files)
 	} else {
-		err = f.toFolder(cmd, pipeline, source.Files)
+		err = f.toFolder(cmd, pipeline, source.files)
 	}
 	if errors.Is(err, context.Canceled) {
 		return fmt.Errorf("interrupted: the output holds the first %d samples", pipeline.Counts().Out)

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/hw"
 )
 
 // endless is more frames or bytes than any file has, yet few enough to add and scale without overflow.
@@ -16,11 +17,13 @@ type description struct {
 	name, kind      string
 	layout          dsp.Layout
 	rate, frequency float64 // 0 if unknown
+	incoherent      bool    // its channels are receivers that have yet to be aligned
 
 	files    []string // all that the recording is made of, headers included
 	path     string   // of the file that holds the samples
 	pipe     bool     // it can be read only once, and its last segment is endless
 	segments []segment
+	period   int64 // the index at which it begins again; 0 to play once
 }
 
 // A segment is consecutive frames that lie together in the file. Segments are in order and never empty.
@@ -92,27 +95,12 @@ func (d *description) settle(o Options) error {
 
 func noSamples(path string) error { return fmt.Errorf("%s: the file holds no samples", path) }
 
-// frames returns how many the segments hold.
-func (d *description) frames() (total int64) {
-	for _, s := range d.segments {
-		total += s.frames
-	}
-	return total
-}
-
-// keepCommon cuts the segments down to the frames that other has too, and wherever other's are cut.
-func (d *description) keepCommon(other *description) {
-	var common []segment
-	for mine, theirs := d.segments, other.segments; len(mine) > 0 && len(theirs) > 0; {
-		a, b := mine[0], theirs[0]
-		if from, to := max(a.start, b.start), min(a.end(), b.end()); from < to {
-			common = append(common, segment{a.offset + (from-a.start)*int64(d.layout.FrameSize()), from, to - from})
-		}
-		if a.end() < b.end() {
-			mine = mine[1:]
-		} else {
-			theirs = theirs[1:]
+func (d *description) info() hw.Info {
+	info := hw.Info{Name: d.name, Kind: d.kind, Layout: d.layout, Rate: d.rate, Frequency: d.frequency, Coherent: !d.incoherent}
+	if !d.pipe && d.period == 0 {
+		for _, s := range d.segments {
+			info.Samples += s.frames
 		}
 	}
-	d.segments = common
+	return info
 }

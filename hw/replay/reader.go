@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"time"
 
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/hw"
 )
 
 // A reader cuts the segments of one file into blocks.
@@ -17,7 +19,6 @@ type reader struct {
 	*description
 	file        *os.File
 	blockFrames int64
-	loop        bool
 
 	rest   segment // what remains of the current segment
 	next   int     // the segment to follow it
@@ -28,19 +29,33 @@ type reader struct {
 	piped  int64 // bytes taken from a pipe
 }
 
-func newReader(d *description, blockFrames int, loop, mapped bool) (*reader, error) {
-	file, err := os.Open(d.path)
+func newReader(d *description, mapped bool) (*reader, error) {
+	open := os.Open
+	if d.path == Stdin {
+		open = openStdin
+	}
+	file, err := open(d.path)
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{description: d, file: file, blockFrames: int64(blockFrames), loop: loop}
+	r := &reader{description: d, file: file, blockFrames: int64(hw.BlockFrames(d.layout))}
 	if mapped && !d.pipe {
 		r.mapper = &mapper{file: file, layout: d.layout}
 	}
 	return r, nil
 }
 
-func (r *reader) read(ctx context.Context) (*dsp.Block, error) {
+func (r *reader) Info() hw.Info { return r.info() }
+
+func (r *reader) LimitBlocks(frames int) int {
+	r.blockFrames = min(r.blockFrames, int64(frames))
+	return int(r.blockFrames)
+}
+
+func (r *reader) Read(ctx context.Context) (*dsp.Block, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	if r.rest.frames == 0 && !r.advance() {
 		return nil, io.EOF
 	}
@@ -56,13 +71,15 @@ func (r *reader) read(ctx context.Context) (*dsp.Block, error) {
 
 // advance moves to the next segment, if there is one.
 func (r *reader) advance() bool {
-	if r.next == len(r.segments) {
-		if !r.loop {
+	end := cmp.Or(r.period, math.MaxInt64)
+	if r.next == len(r.segments) || r.segments[r.next].start >= end {
+		if r.period == 0 {
 			return false
 		}
-		r.next, r.played = 0, r.played+r.rest.start
+		r.next, r.played = 0, r.played+r.period
 	}
 	r.rest = r.segments[r.next]
+	r.rest.frames = min(r.rest.frames, end-r.rest.start)
 	r.next++
 	return true
 }
@@ -105,13 +122,13 @@ func (r *reader) fillFromPipe(ctx context.Context, b *dsp.Block) error {
 	case b.Len() > 0:
 		return nil
 	case r.rest.start == 0:
-		return noSamples(r.path)
+		return noSamples(r.name)
 	default:
 		return io.EOF
 	}
 }
 
-func (r *reader) close() error {
+func (r *reader) Close() error {
 	if r.mapper != nil {
 		r.mapper.leave()
 	}

@@ -1,4 +1,4 @@
-// Package replay plays recordings as a hw.Source.
+// Package replay plays recordings, and standard input, each as a hw.Source.
 //
 // A file format only parses its header into a description: what the samples are, and at which bytes they lie. One
 // reader serves them all.
@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
+	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/hw"
 )
 
@@ -17,60 +19,93 @@ type Options struct {
 	Rate      float64 // frames a second; unless 0, it overrides the files
 	Frequency float64 // Hz at the centre; likewise
 	Live      bool    // play at the recording's own pace rather than flat out
-	Loop      bool    // begin again at the end, with indices that keep growing
+	Loop      bool    // begin again at the end of the shortest, with indices that keep growing
+
+	// What standard input holds, having no header to say so:
+	Format   *dsp.Format
+	Channels int
 }
 
-// Recording is an open source, and the files that it is read from.
-type Recording struct {
-	hw.Divisible
-	Files []string // headers and samples, which no output may replace
-}
-
-// Open plays one recording, or several as the channels of one array, in order. An error is one line that names the
-// file and the cause.
+// Open returns a source for each recording, and the headers and samples that they are read from, which no output may
+// replace. An error is one line that names the file and the cause.
 //
 // Blocks may point into read-only maps of the file: writing to one is fatal.
-func Open(paths []string, o Options) (*Recording, error) {
-	a, err := describeArray(paths, o)
+func Open(paths []string, o Options) (sources []hw.Source, files []string, err error) {
+	parts, err := describeAll(paths, o)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if a.info.Rate == 0 {
-		return nil, fmt.Errorf("%s: the sample rate is not recorded: give it with --rate", a.info.Name)
-	}
-	if o.Loop {
-		if a.info.Samples == 0 {
-			return nil, fmt.Errorf("%s: a pipe cannot be looped", a.info.Name)
+	for _, d := range parts {
+		source, err := d.open(o)
+		if err != nil {
+			_ = hw.CloseAll(sources)
+			return nil, nil, plain(err)
 		}
-		a.info.Samples = 0
+		sources, files = append(sources, source), append(files, d.files...)
 	}
-	src, err := a.open(o)
-	if err != nil {
-		return nil, plain(err)
-	}
-	if o.Live {
-		src = hw.Paced(src)
-	}
-	r := &Recording{Divisible: src}
-	for _, d := range a.parts {
-		r.Files = append(r.Files, d.files...)
-	}
-	return r, nil
+	return sources, files, nil
 }
 
-// Describe returns what Open would play, without reading a sample. The rate is 0 if unknown.
-func Describe(paths []string, o Options) (hw.Info, error) {
-	a, err := describeArray(paths, o)
-	return a.info, err
+// Describe returns what Open would play, without reading a sample. A rate is 0 if unknown.
+func Describe(paths []string, o Options) (infos []hw.Info, err error) {
+	parts, err := describeAll(paths, o)
+	for _, d := range parts {
+		infos = append(infos, d.info())
+	}
+	return infos, err
+}
+
+func describeAll(paths []string, o Options) (parts []*description, err error) {
+	shortest := int64(endless)
+	for i, path := range paths {
+		if path == Stdin && slices.Contains(paths[:i], Stdin) {
+			return nil, errors.New("standard input can be read only once: name it once, with --channels for all that it holds")
+		}
+		d, err := describe(path, o)
+		if err != nil {
+			return nil, err
+		}
+		parts, shortest = append(parts, d), min(shortest, d.segments[len(d.segments)-1].end())
+	}
+	if o.Loop {
+		for _, d := range parts {
+			d.period = shortest
+		}
+	}
+	return parts, nil
 }
 
 // describe finds the format of a recording and parses its header.
 func describe(path string, o Options) (*description, error) {
-	d, err := describeSigMF(path, o)
+	parse := describeSigMF
+	if path == Stdin {
+		parse = describeStdin
+	}
+	d, err := parse(path, o)
 	if err != nil {
 		return nil, plain(err)
 	}
 	return d, d.settle(o)
+}
+
+func (d *description) open(o Options) (hw.Source, error) {
+	switch {
+	case d.rate == 0:
+		return nil, fmt.Errorf("%s: the sample rate is not recorded: give it with --rate", d.name)
+	case o.Loop && d.pipe:
+		return nil, fmt.Errorf("%s: a pipe cannot be looped", d.name)
+	}
+	r, err := newReader(d, !o.Live)
+	switch {
+	case err != nil:
+		return nil, err
+	case !o.Live:
+		return r, nil
+	case d.pipe:
+		return hw.Capped(r), nil
+	default:
+		return hw.Paced(r), nil
+	}
 }
 
 // plain drops the name of the system call from an error about a file.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/hw"
+	"github.com/unmix-sdr/unmix/hw/array"
 )
 
 func put(t testing.TB, path string, data []byte) {
@@ -43,9 +44,17 @@ func noise(size int) []byte {
 	return data
 }
 
+func join(paths []string, o Options) (hw.Source, error) {
+	sources, _, err := Open(paths, o)
+	if err != nil {
+		return nil, err
+	}
+	return array.New(sources, array.Options{Align: array.Off})
+}
+
 func open(t testing.TB, o Options, paths ...string) hw.Source {
 	t.Helper()
-	src, err := Open(paths, o)
+	src, err := join(paths, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -154,7 +163,7 @@ func TestArray(t *testing.T) {
 	record(t, "a", ``, `{"~sample_start": 0}, {"~sample_start": 2, "~global_index": 3}`, []byte("a0a1a3a4a5"))
 	record(t, "b", `"~num_channels": 2,`, `{"~sample_start": 0, "~frequency": 5}`, []byte("b0c0b1c1b2c2b3c3"))
 	src := open(t, Options{}, "b", "a")
-	if i := src.Info(); i.Coherent || i.Samples != 3 || i.Frequency != 5 {
+	if i := src.Info(); i.Coherent || i.Samples != 4 || i.Frequency != 5 {
 		t.Errorf("got %+v", i)
 	}
 	expect(t, src, []byte("b0c0a0b1c1a1b3c3a3"), 0, 2, 3, 4)
@@ -162,6 +171,15 @@ func TestArray(t *testing.T) {
 	record(t, "a", `"~datatype": "ci8",`, ``, []byte{64, 0, 0, 192})
 	record(t, "b", `"~datatype": "ci16_le",`, ``, []byte{0, 32, 0, 0, 0, 0, 0, 16})
 	expect(t, open(t, Options{}, "a", "b"), dsp.Bytes([]complex64{0.5, 0.25, -0.5i, 0.125i}), 0, 2)
+}
+
+func TestRecordingsLoopInStep(t *testing.T) {
+	t.Chdir(t.TempDir())
+	record(t, "a", ``, ``, []byte("a0a1a2"))
+	record(t, "b", ``, ``, []byte("b0b1"))
+	if data, _ := play(t, open(t, Options{Loop: true}, "a", "b"), 2); string(data) != "a0b0a1b1a0b0a1b1" {
+		t.Errorf("got %q", data)
+	}
 }
 
 func TestLoopAtItsOwnPace(t *testing.T) {
@@ -205,7 +223,7 @@ func TestRefusals(t *testing.T) {
 	record(t, "good", `"~num_channels": 20,`, `{"~frequency": 5}`, noise(400))
 	refused := func(want string, paths ...string) {
 		t.Helper()
-		_, err := Open(paths, Options{})
+		_, err := join(paths, Options{})
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "rx") || strings.Contains(err.Error(), "\n") {
 			t.Errorf("want a line that names the file and %q, got %v", want, err)
 		}
@@ -277,9 +295,10 @@ func BenchmarkReplay(b *testing.B) {
 		b.Run(fmt.Sprint("mapped=", mapped), func(b *testing.B) {
 			b.SetBytes(size)
 			for b.Loop() {
-				src := open(b, Options{}, "rx")
-				if !mapped {
-					src.(*player).readers[0].mapper = nil
+				d, _ := describe("rx", Options{})
+				src, err := newReader(d, mapped)
+				if err != nil {
+					b.Fatal(err)
 				}
 				for {
 					block, err := src.Read(context.Background())
@@ -289,6 +308,7 @@ func BenchmarkReplay(b *testing.B) {
 					bytes.Count(block.Data, []byte{0})
 					block.Release()
 				}
+				src.Close()
 			}
 		})
 	}

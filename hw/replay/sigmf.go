@@ -24,6 +24,7 @@ func describeSigMF(path string, o Options) (*description, error) {
 	fault := func(err error) (*description, error) { return nil, fmt.Errorf("%s: %w", metaPath, err) }
 
 	d := &description{name: path, kind: "sigmf", rate: m.Global.SampleRate, files: []string{metaPath}}
+	d.incoherent = m.Global.Unaligned
 	format, err := m.Global.Format()
 	if err != nil {
 		return fault(err)

@@ -40,6 +40,9 @@ type Global struct {
 	Dataset       string  `json:"core:dataset,omitempty"`
 	TrailingBytes Integer `json:"core:trailing_bytes,omitempty"`
 	MetadataOnly  bool    `json:"core:metadata_only,omitempty"`
+
+	Extensions json.RawMessage `json:"core:extensions,omitempty"`
+	Unaligned  bool            `json:"unmix:unaligned,omitempty"` // the channels are receivers that were not coherent
 }
 
 // Capture describes the frames from SampleStart to the next capture. It inherits nothing from the one before.

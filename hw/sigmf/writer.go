@@ -19,6 +19,7 @@ type Header struct {
 	Rate        float64 // frames a second
 	Frequency   float64 // Hz at the centre; 0 if unknown
 	Description string
+	Unaligned   bool // the channels are receivers that were not coherent
 }
 
 // Writer streams a recording to disk. The recording can be opened at any time, even if Close is never reached.
@@ -140,6 +141,9 @@ func (w *Writer) metadata() Metadata {
 			Channels: Integer(h.Layout.Channels), Description: h.Description, Recorder: "unmix",
 		},
 		Annotations: []Annotation{},
+	}
+	if h.Unaligned {
+		m.Global.Unaligned, m.Global.Extensions = true, json.RawMessage(`[{"name": "unmix", "version": "1.0.0", "optional": true}]`)
 	}
 	for _, r := range w.runs {
 		c := Capture{SampleStart: Integer(r.stored), Frequency: h.Frequency}
