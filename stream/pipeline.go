@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/align"
 	"github.com/unmix-sdr/unmix/hw"
 	"github.com/unmix-sdr/unmix/ica"
 )
@@ -72,7 +73,7 @@ func New(source hw.Source, o Options) (*Pipeline, error) {
 		learner: learner,
 		lanes:   dsp.Layout{Format: dsp.CF32, Channels: learner.Lanes()},
 		queue:   t.queue,
-		monitor: newMonitor(State{Source: info, Lanes: learner.Lanes(), LookAhead: t.lookAhead}),
+		monitor: newMonitor(source, State{Source: info, Lanes: learner.Lanes(), LookAhead: t.lookAhead}),
 	}, nil
 }
 
@@ -86,7 +87,10 @@ func (p *Pipeline) Method() ica.Method { return p.method }
 func (p *Pipeline) Lanes() int { return p.lanes.Channels }
 
 // Counts returns the tally of frames so far. Any goroutine may call it at any time.
-func (p *Pipeline) Counts() Counts { return p.monitor.counts() }
+func (p *Pipeline) Counts() Counts { return p.monitor.current().Counts }
+
+// Alignment returns how the source's receivers stand, or nil if they are not being aligned.
+func (p *Pipeline) Alignment() *align.Status { return p.monitor.current().Alignment }
 
 // Snapshot returns the present state, without waiting for the stream. Any goroutine may call it at any time.
 //
@@ -105,7 +109,7 @@ func (p *Pipeline) Run(ctx context.Context, sinks ...Sink) error {
 	r := newRun(p, sinks, workers, failed.Done())
 	start := func(stage func() error) {
 		group.Go(func() error {
-			err := p.guard(stage)
+			err := guard(p.info.Name, stage)
 			if err != nil {
 				stopReading()
 			}
@@ -115,7 +119,7 @@ func (p *Pipeline) Run(ctx context.Context, sinks ...Sink) error {
 
 	var readErr error // kept from the group, so that the later stages drain
 	group.Go(func() error {
-		readErr = p.guard(func() error { return r.read(reading) })
+		readErr = guard(p.info.Name, func() error { return r.read(reading) })
 		return nil
 	})
 	start(r.learn)

@@ -211,13 +211,13 @@ func (j *job) release() {
 }
 
 // guard runs a stage. Blocks may point into a mapped file, so it turns a memory fault into an error.
-func (p *Pipeline) guard(stage func() error) (err error) {
+func guard(source string, stage func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
 		case interface{ Addr() uintptr }:
-			err = fmt.Errorf("%s: the recording was cut short, or its disk failed, while it was being read", p.info.Name)
+			err = fmt.Errorf("%s: the recording was cut short, or its disk failed, while it was being read", source)
 		default:
 			panic(cause)
 		}

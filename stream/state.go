@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/align"
 	"github.com/unmix-sdr/unmix/hw"
 	"github.com/unmix-sdr/unmix/ica"
 )
@@ -26,8 +27,9 @@ type State struct {
 	Lanes     int
 	LookAhead int // frames
 	Counts
-	Stations []ica.Station // on at the last frame written, in order of lane
-	Excerpt  *Excerpt      // nil until there is one; the same pointer until there is a newer
+	Alignment *align.Status // nil unless receivers are being aligned
+	Stations  []ica.Station // on at the last frame written, in order of lane
+	Excerpt   *Excerpt      // nil until there is one; the same pointer until there is a newer
 }
 
 // Excerpt is a run of consecutive frames, before and after separation.
@@ -40,6 +42,8 @@ type Excerpt struct {
 
 // monitor keeps the State. The stream only copies bytes for it; the watchers do the decoding.
 type monitor struct {
+	aligned hw.Aligned // nil for a source that is not
+
 	mu      sync.Mutex
 	state   State
 	wanted  bool            // a watcher has asked since the last excerpt
@@ -48,21 +52,30 @@ type monitor struct {
 	antennas, lanes *dsp.Block // the excerpt being gathered; the writer's alone
 }
 
-func newMonitor(state State) *monitor {
-	return &monitor{state: state, excerpt: func() *Excerpt { return nil }}
+func newMonitor(source hw.Source, state State) *monitor {
+	aligned, _ := source.(hw.Aligned)
+	return &monitor{aligned: aligned, state: state, excerpt: func() *Excerpt { return nil }}
 }
 
-func (m *monitor) counts() Counts {
+// current returns the state, without an excerpt.
+func (m *monitor) current() State {
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.state.Counts
+	state := m.state
+	m.mu.Unlock()
+	if m.aligned != nil {
+		status, clipped := m.aligned.Alignment()
+		state.Alignment = status
+		state.Flaws.Clipped += clipped
+	}
+	return state
 }
 
 func (m *monitor) snapshot() *State {
 	m.mu.Lock()
-	state, excerpt := m.state, m.excerpt
+	excerpt := m.excerpt
 	m.wanted = true
 	m.mu.Unlock()
+	state := m.current()
 	state.Excerpt = excerpt()
 	return &state
 }

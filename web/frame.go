@@ -9,6 +9,7 @@ import (
 	"github.com/unmix-sdr/unmix/dsp/vec"
 	"github.com/unmix-sdr/unmix/ica"
 	"github.com/unmix-sdr/unmix/stream"
+	"github.com/unmix-sdr/unmix/stream/report"
 )
 
 const (
@@ -29,6 +30,9 @@ type header struct {
 	Invalid   int64   `json:"invalid"`
 	Clipped   int64   `json:"clipped"`
 	Zeros     int64   `json:"zeros"`
+	Replay    bool    `json:"replay"`
+
+	Alignment *report.Alignment `json:"alignment,omitempty"`
 
 	Start    int64   `json:"start"`
 	Points   int     `json:"points"`
@@ -62,6 +66,7 @@ func encode(s *stream.State) []byte {
 		Name: s.Source.Name, Kind: s.Source.Kind, Rate: finite(s.Source.Rate), Frequency: finite(s.Source.Frequency),
 		Samples: s.In + s.Missing, Lost: s.Dropped + s.Missing,
 		Invalid: s.Flaws.Invalid, Clipped: s.Flaws.Clipped, Zeros: s.Flaws.Zeros,
+		Replay: s.Source.Replayed, Alignment: report.AlignmentOf(s.Alignment),
 		Antennas: []trace{}, Stations: []trace{},
 	}
 	var points []byte

@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/unmix-sdr/unmix/cmd/internal/figure"
 	"github.com/unmix-sdr/unmix/cmd/unmix/internal/analysis"
-	"github.com/unmix-sdr/unmix/stream/sink"
 )
 
 // analyzeFlags are the options of the analyze command.
@@ -83,13 +81,5 @@ func (f *analyzeFlags) checkPlot(inputs []string) error {
 	if f.plot == "" {
 		return nil
 	}
-	if existing, err := os.Stat(f.plot); err == nil {
-		if err := sink.Protect(inputs, existing); err != nil {
-			return err
-		}
-		if !f.force {
-			return fmt.Errorf("%s exists: choose another name, or add --force to replace it", f.plot)
-		}
-	}
-	return figure.CheckName(f.plot)
+	return cmp.Or(checkOutput(f.plot, inputs, f.force), figure.CheckName(f.plot))
 }

@@ -30,7 +30,7 @@ serves the scope. It needs no radio and no recording.`,
 			if err != nil {
 				return err
 			}
-			return scope.watch(cmd, pipeline)
+			return scope.watch(cmd, pipeline, outputFlags{}, nil)
 		},
 	}
 	flags.method.register(cmd)

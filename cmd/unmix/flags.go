@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -55,13 +56,37 @@ func (*count) Type() string { return "N" }
 // latencyFlag adds --latency. The latency is 0 until set.
 func latencyFlag(cmd *cobra.Command, latency *time.Duration) {
 	const usage = "hold samples back for at most this `TIME`, such as 10ms\n(default: 100ms when live, else what separates best)"
-	cmd.Flags().Func("latency", usage, func(text string) (err error) {
-		if *latency, err = time.ParseDuration(text); err != nil || *latency <= 0 {
+	timeFlag(cmd, "latency", usage, latency)
+}
+
+// timeFlag adds a flag for a positive time.
+func timeFlag(cmd *cobra.Command, flag, usage string, value *time.Duration) {
+	cmd.Flags().Func(flag, usage, func(text string) (err error) {
+		if *value, err = time.ParseDuration(text); err != nil || *value <= 0 {
 			return errors.New("want a positive time with its unit, such as 10ms or 0.5s")
 		}
 		return nil
 	})
 }
+
+// gains is a flag for a list of gains in dB.
+type gains []float64
+
+func (g *gains) Set(text string) error {
+	*g = nil
+	for field := range strings.SplitSeq(text, ",") {
+		dB, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
+		if err != nil || math.IsNaN(dB) || math.IsInf(dB, 0) {
+			return errors.New("want a gain in dB, such as 30, or one for each channel, such as 20,32.8")
+		}
+		*g = append(*g, dB)
+	}
+	return nil
+}
+
+func (g *gains) String() string { return strings.Trim(fmt.Sprint([]float64(*g)), "[]") }
+
+func (*gains) Type() string { return "DB" }
 
 // choiceFlag adds a flag that takes one of the choices by name.
 func choiceFlag[T any](cmd *cobra.Command, flag, usage string, value *T, choices map[string]T) {

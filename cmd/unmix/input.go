@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +19,10 @@ import (
 type inputFlags struct {
 	files replay.Options
 	array array.Options
+
+	takesRadios bool
+	radio       hw.Settings // but for the rate and frequency, which are in files
+	zmqTags     bool
 }
 
 // input is the open inputs, as one array.
@@ -39,11 +45,17 @@ func (f *inputFlags) registerAlign(cmd *cobra.Command) {
 		map[string]array.Mode{"auto": array.Auto, "on": array.On, "off": array.Off})
 }
 
-func (f *inputFlags) open(_ context.Context, names []string) (*input, error) {
-	if err := f.checkFiles(names); err != nil {
+func (f *inputFlags) open(ctx context.Context, names []string) (_ *input, err error) {
+	if err := f.check(names); err != nil {
 		return nil, err
 	}
-	sources, files, err := replay.Open(names, f.files)
+	var sources []hw.Source
+	var files []string
+	if slices.ContainsFunc(names, isRadio) {
+		sources, err = f.openRadios(ctx, names)
+	} else {
+		sources, files, err = replay.Open(names, f.files)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +65,7 @@ func (f *inputFlags) open(_ context.Context, names []string) (*input, error) {
 
 // describe returns what recordings hold, side by side.
 func (f *inputFlags) describe(paths []string) (hw.Info, error) {
-	if err := f.checkFiles(paths); err != nil {
+	if err := f.check(paths); err != nil {
 		return hw.Info{}, err
 	}
 	infos, err := replay.Describe(paths, f.files)
@@ -63,16 +75,34 @@ func (f *inputFlags) describe(paths []string) (hw.Info, error) {
 	return array.Describe(infos)
 }
 
-func (f *inputFlags) checkFiles(paths []string) error {
-	if (f.files.Format != nil || f.files.Channels > 0) && !slices.Contains(paths, replay.Stdin) {
-		return errors.New("--format and --channels are for an input with no header, such as -: a recording says what it holds")
+// check refuses inputs that the command does not take, and flags that none of the inputs would heed.
+func (f *inputFlags) check(names []string) error {
+	var radio, zeroMQ bool
+	for _, name := range names {
+		switch d, _ := driverOf(name); {
+		case d == nil && strings.Contains(name, "://"):
+			return fmt.Errorf("%s: the network inputs are rtl_tcp://, kraken:// and zmq://", name)
+		case d == nil:
+		case !f.takesRadios:
+			return fmt.Errorf("%s is a radio: use 'unmix live', or 'unmix record' first (a file of that name is ./%[1]s)", name)
+		default:
+			radio, zeroMQ = true, zeroMQ || d.scheme == zmqScheme
+		}
+	}
+	switch {
+	case (f.files.Format != nil || f.files.Channels > 0) && !zeroMQ && !slices.Contains(names, replay.Stdin):
+		return errors.New("--format and --channels are for - and zmq://: other inputs say what they hold")
+	case (f.radio.Gains != nil || f.radio.PPM != 0 || f.radio.BiasTee) && !radio:
+		return errors.New("--gain, --ppm and --bias-tee are for radios, and none is named")
+	case f.zmqTags && !zeroMQ:
+		return errors.New("--zmq-tags is for a zmq:// input, and none is named")
 	}
 	return nil
 }
 
 func needInput(cmd *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
-		return usageError(cmd, errors.New("name a recording"))
+		return usageError(cmd, errors.New("name an input"))
 	}
 	return nil
 }

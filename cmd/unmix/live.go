@@ -6,18 +6,25 @@ func newLiveCommand() *cobra.Command {
 	var (
 		input    inputFlags
 		pipeline pipelineFlags
+		output   outputFlags
 		scope    scopeFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "live INPUT...",
-		Short: "Watch a recording come apart in a browser, at its own pace",
-		Long: `Live plays a recording at its own sample rate, separates it as it arrives, and serves
-the scope. Several inputs are the channels of one array, in order.`,
-		Example: `  unmix live array.sigmf-meta
-  unmix live left.sigmf-meta right.sigmf-meta --loop --listen 127.0.0.1:9000`,
+		Short: "Separate radios as they receive, or a recording at its own pace",
+		Long: `Live separates samples as they arrive, and serves the scope. With -o it also writes the
+lanes, as separate does. Receivers that are not coherent are aligned by what they hear.
+
+` + inputHelp,
+		Example: `  unmix live kraken://krakensdr.local -f 433.92M
+  unmix live rtl:0 rtl:1 -f 433.92M -g 30 -o stations --duration 1m
+  unmix live array.sigmf-meta --loop --listen 127.0.0.1:9000`,
 		Args: needInput,
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			source, err := input.open(cmd.Context(), paths)
+		RunE: func(cmd *cobra.Command, names []string) error {
+			if err := output.check(); err != nil {
+				return err
+			}
+			source, err := input.open(cmd.Context(), names)
 			if err != nil {
 				return err
 			}
@@ -26,15 +33,17 @@ the scope. Several inputs are the channels of one array, in order.`,
 			if err != nil {
 				return err
 			}
-			return scope.watch(cmd, p)
+			return scope.watch(cmd, p, output, source.files)
 		},
 	}
 	input.files.Live = true
 	input.register(cmd)
 	input.registerAlign(cmd)
+	input.registerRadio(cmd)
 	pipeline.register(cmd)
 	latencyFlag(cmd, &pipeline.latency)
+	output.register(cmd)
 	scope.register(cmd)
-	cmd.Flags().BoolVar(&input.files.Loop, "loop", false, "start again at the end, until stopped")
+	cmd.Flags().BoolVar(&input.files.Loop, "loop", false, "start a recording again at its end, until stopped")
 	return cmd
 }

@@ -35,6 +35,7 @@ func newRootCommand() *cobra.Command {
 		Long: `Unmix separates radio stations that share a frequency, from two or more antennas.
 It needs no array geometry, calibration or knowledge of the modulation.`,
 		Example: `  unmix demo
+  unmix live rtl:0 rtl:1 -f 433.92M
   unmix separate array.sigmf-meta -o stations`,
 		Version:            buildVersion(),
 		SilenceErrors:      true,
@@ -42,7 +43,8 @@ It needs no array geometry, calibration or knowledge of the modulation.`,
 		DisableSuggestions: true, // they take several lines
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(newDemoCommand(), newSeparateCommand(), newLiveCommand(), newAnalyzeCommand(), newSynthCommand(), newInfoCommand())
+	root.AddCommand(newDemoCommand(), newSeparateCommand(), newLiveCommand(), newRecordCommand(), newDevicesCommand(),
+		newAnalyzeCommand(), newSynthCommand(), newInfoCommand())
 	return root
 }
 

@@ -13,9 +13,9 @@ import (
 	"github.com/unmix-sdr/unmix/stream"
 )
 
-// withProgress adds a progress bar to the sinks, if standard error is a terminal.
+// withProgress adds a progress bar to the sinks, if the source is not live and standard error is a terminal.
 func withProgress(p *stream.Pipeline, sinks ...stream.Sink) []stream.Sink {
-	if !term.IsTerminal(int(os.Stderr.Fd())) {
+	if p.Info().Live || !term.IsTerminal(int(os.Stderr.Fd())) {
 		return sinks
 	}
 	const unknown = -1

@@ -49,6 +49,7 @@ func run(ctx context.Context, cmd *cobra.Command, p *stream.Pipeline, sinks ...s
 	log := report.NewLog(p.Info(), p.Method(), p.Lanes())
 	err := p.Run(ctx, append(sinks, log)...)
 	found := log.Report(p.Counts())
+	found.Alignment = report.AlignmentOf(p.Alignment())
 	fmt.Fprint(cmd.ErrOrStderr(), found.Table())
 	return found, err
 }
@@ -60,8 +61,8 @@ func (f *scopeFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.listen, "listen", web.DefaultAddr, "serve the scope on this loopback `HOST:PORT`; port 0 picks a free one")
 }
 
-// watch runs a pipeline into the scope, until its source ends or the user stops it.
-func (f *scopeFlags) watch(cmd *cobra.Command, p *stream.Pipeline) error {
+// watch runs a pipeline into the scope and the output, until its source ends or the user stops it.
+func (f *scopeFlags) watch(cmd *cobra.Command, p *stream.Pipeline, output outputFlags, inputs []string) error {
 	server, err := web.Listen(f.listen, p)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
@@ -74,7 +75,7 @@ func (f *scopeFlags) watch(cmd *cobra.Command, p *stream.Pipeline) error {
 	group.Go(func() error { return server.Serve(ctx) })
 	group.Go(func() error {
 		defer stop()
-		if _, err := run(ctx, cmd, p); !errors.Is(err, context.Canceled) {
+		if err := output.write(ctx, cmd, p, inputs); !errors.Is(err, context.Canceled) {
 			return err
 		}
 		return nil

@@ -1,24 +1,18 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
-
-	"github.com/unmix-sdr/unmix/stream"
-	"github.com/unmix-sdr/unmix/stream/sink"
 )
 
 // separateFlags are the options of the separate command.
 type separateFlags struct {
 	input    inputFlags
 	pipeline pipelineFlags
-	output   string
-	only     count
-	force    bool
+	output   outputFlags
 }
 
 func newSeparateCommand() *cobra.Command {
@@ -27,7 +21,7 @@ func newSeparateCommand() *cobra.Command {
 		Use:   "separate INPUT... -o DIR|-",
 		Short: "Separate a recording, as fast as possible",
 		Long: `Separate parts the stations in a recording. Several inputs are the channels of one
-array, in order.
+array, in order, and are aligned by what they hear. The input - is standard input.
 
 Each station is put on a lane. A folder gets a SigMF recording for each lane that is
 used, and report.json. With -o -, the lanes go to standard output, interleaved, as cf32.`,
@@ -41,18 +35,16 @@ used, and report.json. With -o -, the lanes go to standard output, interleaved, 
 	f.input.registerAlign(cmd)
 	f.pipeline.register(cmd)
 	latencyFlag(cmd, &f.pipeline.latency)
-	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to the folder `DIR`, or with - to standard output")
-	cmd.Flags().Var(&f.only, "only", "with -o -, write only lane N, counted from 1")
-	cmd.Flags().BoolVar(&f.force, "force", false, "replace the results of an earlier run in the folder")
+	f.output.register(cmd)
 	return cmd
 }
 
 func (f *separateFlags) separate(cmd *cobra.Command, paths []string) error {
-	switch {
-	case f.output == "":
+	if f.output.path == "" {
 		return errors.New("say where the stations go: -o DIR for a folder, or -o - for standard output")
-	case f.only > 0 && f.output != "-":
-		return errors.New("--only picks the lane for -o -; a folder gets a file for each lane")
+	}
+	if err := f.output.check(); err != nil {
+		return err
 	}
 	source, err := f.input.open(cmd.Context(), paths)
 	if err != nil {
@@ -64,40 +56,9 @@ func (f *separateFlags) separate(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 
-	if f.output == "-" {
-		err = f.toPipe(cmd, pipeline, source.files)
-	} else {
-		err = f.toFolder(cmd, pipeline, source.files)
-	}
+	err = f.output.write(cmd.Context(), cmd, pipeline, source.files)
 	if errors.Is(err, context.Canceled) {
 		return fmt.Errorf("interrupted: the output holds the first %d samples", pipeline.Counts().Out)
 	}
 	return err
-}
-
-func (f *separateFlags) toPipe(cmd *cobra.Command, p *stream.Pipeline, inputs []string) error {
-	if int(f.only) > p.Lanes() {
-		return fmt.Errorf("--only %d is past the last lane, which is %d", f.only, p.Lanes())
-	}
-	pipe, err := sink.NewPipe(cmd.OutOrStdout(), sink.PipeOptions{Only: int(f.only), Inputs: inputs})
-	if err != nil {
-		return err
-	}
-	_, err = run(cmd.Context(), cmd, p, withProgress(p, pipe)...)
-	return err
-}
-
-func (f *separateFlags) toFolder(cmd *cobra.Command, p *stream.Pipeline, inputs []string) error {
-	folder, err := sink.NewFolder(f.output, sink.FolderOptions{
-		Lanes:     p.Lanes(),
-		Rate:      p.Info().Rate,
-		Frequency: p.Info().Frequency,
-		Force:     f.force,
-		Inputs:    inputs,
-	})
-	if err != nil {
-		return err
-	}
-	report, err := run(cmd.Context(), cmd, p, withProgress(p, folder)...)
-	return cmp.Or(err, report.Save(folder.ReportPath()))
 }

@@ -22,16 +22,17 @@ const (
 
 // Report is the content of report.json. Times are frame indices of the input.
 type Report struct {
-	Version   int       `json:"version"`
-	Input     Input     `json:"input"`
-	Method    Method    `json:"method"`
-	Lanes     int       `json:"lanes"`
-	Samples   int64     `json:"samples"` // separated, on each channel
-	Dropped   int64     `json:"dropped"` // read, but thrown away for lack of time
-	Missing   int64     `json:"missing"` // in the input's own gaps
-	Flaws     Flaws     `json:"flaws"`
-	Stations  []Station `json:"stations"`
-	Truncated bool      `json:"truncated,omitempty"` // there were more stations than a report holds
+	Version   int        `json:"version"`
+	Input     Input      `json:"input"`
+	Method    Method     `json:"method"`
+	Lanes     int        `json:"lanes"`
+	Samples   int64      `json:"samples"` // separated, on each channel
+	Dropped   int64      `json:"dropped"` // read, but thrown away for lack of time
+	Missing   int64      `json:"missing"` // in the input's own gaps
+	Flaws     Flaws      `json:"flaws"`
+	Alignment *Alignment `json:"alignment,omitempty"`
+	Stations  []Station  `json:"stations"`
+	Truncated bool       `json:"truncated,omitempty"` // there were more stations than a report holds
 }
 
 // Flaws is ica.Flaws, with its names in JSON.

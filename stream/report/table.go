@@ -35,6 +35,9 @@ func (r *Report) Table() string {
 	if r.Truncated {
 		fmt.Fprintf(&text, "Only the first %d stations were followed.\n", maxStations)
 	}
+	if r.Alignment != nil {
+		r.Alignment.write(&text)
+	}
 	r.writeTroubles(&text)
 	return text.String()
 }

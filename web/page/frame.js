@@ -11,6 +11,13 @@
  */
 
 /**
+ * How the receivers stand against the first.
+ * @typedef {object} Alignment
+ * @property {"locked" | "searching" | "nothing in common"} state the worst of theirs
+ * @property {{ state: string, offset: number, ppm: number, slips: number }[]} receivers offsets are in samples
+ */
+
+/**
  * The pipeline at one moment.
  * @typedef {object} Frame
  * @property {string} name
@@ -22,6 +29,8 @@
  * @property {number} invalid I or Q values that were NaN, infinite or absurd
  * @property {number} clipped I or Q values at full scale
  * @property {number} zeros samples in runs of zeros
+ * @property {boolean} replay the source is a recording or a simulation
+ * @property {Alignment} [alignment] only where receivers are being aligned
  * @property {number} start index of the first sample that the traces cover
  * @property {number} points in each trace
  * @property {Trace[]} antennas

@@ -10,13 +10,14 @@ export class Strip {
   #advanced = performance.now();
 
   /** @param {import("./frame.js").Frame} frame */
-  show({ name, kind, rate, frequency, samples, lost, invalid, clipped, zeros }) {
+  show({ name, kind, rate, frequency, samples, lost, invalid, clipped, zeros, replay, alignment }) {
     if (samples !== this.#samples) {
       this.#samples = samples;
       this.#advanced = performance.now();
     }
     const flowing = samples > 0 && performance.now() - this.#advanced < STALL_MS;
-    set("#health", flowing ? "Running" : "No samples from the source", flowing ? "good" : "warn");
+    const mode = replay ? "Replay" : "Live";
+    set("#health", flowing ? mode : "No samples from the source", flowing ? "good" : "warn");
     document.body.classList.toggle("stale", !flowing);
 
     set("#source", name === kind ? name : `${name} (${kind})`);
@@ -30,6 +31,8 @@ export class Strip {
       zeros && `${count(zeros)} zeros`,
     ].filter(Boolean);
     set("#flaws", flaws.join("; ") || "none", flaws.length ? "warn" : "");
+    find("#receivers", HTMLElement).hidden = !alignment;
+    if (alignment) showAlignment(alignment);
     find("#readings", HTMLElement).hidden = false;
   }
 
@@ -37,6 +40,21 @@ export class Strip {
   showLost() {
     set("#health", "Reconnecting to unmix", "bad");
     document.body.classList.add("stale");
+  }
+}
+
+/** @param {import("./frame.js").Alignment} alignment */
+function showAlignment({ state, receivers }) {
+  const others = receivers.slice(1);
+  if (state === "locked") {
+    const worst = (/** @type {"offset" | "ppm"} */ key) => Math.max(...others.map((r) => Math.abs(r[key])));
+    const slips = others.reduce((sum, r) => sum + r.slips, 0);
+    const apart = `${worst("offset").toFixed(1)} samples and ${worst("ppm").toFixed(1)} ppm apart`;
+    set("#alignment", `locked, ${apart}${slips ? `; slips: ${count(slips)}` : ""}`, "good");
+  } else if (state === "searching") {
+    set("#alignment", "searching", "warn");
+  } else {
+    set("#alignment", "hear nothing in common: check antennas, gain and frequency", "bad");
   }
 }
 
