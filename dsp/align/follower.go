@@ -1,0 +1,166 @@
+package align
+
+import "math"
+
+const (
+	firstWindow = 1 << 14 // frames of each receiver in the first search
+	widestLag   = 1.0     // seconds
+)
+
+// follower is a receiver other than the reference.
+type follower struct {
+	history
+	applied clock
+	tracker tracker
+	offset  Offset
+
+	everLocked bool
+	usual      measurement // the last that was coherent
+	floor      [2]float64  // the least powers since then; 0 before any
+	doubts     int         // measurements in a row that should have been coherent
+	search     search
+}
+
+// search is a window of both receivers in which to look for the lag. It doubles until it covers the widest lag, and
+// then slides.
+type search struct {
+	active   bool
+	from     int64
+	length   int
+	patience int64 // the output waits for a window that ends by this frame
+}
+
+func (s search) end() int64 { return s.from + int64(s.length) }
+
+// beginSearch looks for the lag from a frame on. Live output waits for no more than the given seconds of it.
+func (a *Aligner) beginSearch(f *follower, from int64, length int, seconds float64) {
+	f.search = search{active: true, from: from, length: length, patience: math.MaxInt64}
+	if a.options.Live {
+		f.search.patience = from + max(int64(seconds*a.options.Rate), firstWindow)
+	}
+	f.offset.State = Searching
+}
+
+// pursue runs a follower's search as far as its frames allow. If the output must wait for more, it returns the history
+// that lacks them.
+func (a *Aligner) pursue(f *follower) (starved *history) {
+	for f.search.active {
+		s := &f.search
+		theirs := f.applied.frame(s.from)
+		if !a.reference.has(s.end()) {
+			starved = &a.reference
+		} else if !f.has(theirs + int64(s.length)) {
+			starved = &f.history
+		}
+		if starved != nil {
+			if a.at < s.from || s.end() > s.patience {
+				return nil
+			}
+			return starved
+		}
+
+		held := int(min(max(a.reference.end-s.from, f.end-theirs), int64(s.length)))
+		if held >= snippet && a.lock(f, theirs, held) {
+			return nil
+		}
+		switch widest := max(int(1.5*widestLag*a.options.Rate), firstWindow); {
+		case held < s.length: // the streams have ended
+			s.active, f.offset.State = false, Unrelated
+		case s.length < widest:
+			s.length = min(2*s.length, widest)
+		default:
+			s.from, f.offset.State = s.from+int64(s.length/3), Unrelated
+		}
+	}
+	return nil
+}
+
+// lock searches n frames of the window, and settles on the lag if measurements bear it out.
+func (a *Aligner) lock(f *follower, theirs int64, n int) bool {
+	const mostMeasurements = 40
+	m, found := a.searcher.find(&a.reference, &f.history, f.search.from, theirs, n)
+	if !found {
+		return false
+	}
+	first, last := max(f.search.from, theirs-m.lag)+snippet/2, min(f.search.from, theirs-m.lag)+int64(n)-snippet/2
+	m.at = max(min(m.at, last), first)
+	carrier, limit := a.options.Frequency/a.options.Rate, 0.25
+	if carrier > 0 {
+		limit = min(max(2*mostDrift*carrier, 1e-3), 0.5)
+	}
+	t := newTracker(m, a.searcher.carrier(&a.reference, &f.history, m, limit), carrier)
+
+	// Once round to settle the carrier, and with it the drift, and again for the lag.
+	var best measurement
+	for pass, most := range []int64{4, mostMeasurements} {
+		start := max(min(m.at, last-(most-1)*snippet), first)
+		for k := range most {
+			at := start + k*snippet
+			if pass == 0 {
+				at = m.at + k*snippet
+			}
+			if a.meter.measure(&a.measurement, &a.reference, &f.history, t.clock, at); a.measurement.coherent() {
+				t.update(&a.measurement, a.options.Rate)
+				best = a.measurement
+			}
+			if at+snippet > last {
+				break
+			}
+		}
+		if !best.coherent() {
+			return false
+		} else if pass == 0 {
+			t.guessDrift(carrier)
+		}
+	}
+
+	before := f.applied.lagAt(a.at)
+	f.tracker, f.usual, f.floor, f.doubts, f.search.active = t, best, [2]float64{}, 0, false
+	f.applied = t.steer(f.applied, a.at, a.options.Rate, true)
+	if f.everLocked {
+		f.slipped(f.applied.lagAt(a.at) - before)
+	} else {
+		f.offset.Start = f.applied.lagAt(0)
+	}
+	f.everLocked, f.offset.State = true, Locked
+	return true
+}
+
+func (f *follower) slipped(frames float64) {
+	if n := int64(math.Round(math.Abs(frames))); n > 0 {
+		f.offset.Slips++
+		f.offset.Slipped += n
+	}
+}
+
+// check measures the frames that have just gone out. Silence leaves the clock as it is; a signal that is there on both
+// receivers and yet does not agree means that one has lost samples.
+func (a *Aligner) check(f *follower) {
+	m := &a.measurement
+	a.meter.measure(m, &a.reference, &f.history, f.tracker.clock, a.at-snippet/2-taps)
+	steady, risen := true, true
+	for k, power := range m.powers {
+		steady = steady && power > f.usual.powers[k]/2
+		risen = risen && f.floor[k] > 0 && power > 2*f.floor[k]
+	}
+
+	if m.coherent() && (!steady || m.coherence > f.usual.coherence/4 || f.doubts > 8) {
+		f.slipped(f.tracker.update(m, a.options.Rate))
+		f.applied = f.tracker.steer(f.applied, a.at, a.options.Rate, false)
+		f.usual, f.floor, f.doubts = *m, [2]float64{}, 0
+		f.search.active, f.offset.State = false, Locked
+		return
+	}
+	if !steady {
+		for k, power := range m.powers {
+			if f.floor[k] == 0 || power < f.floor[k] {
+				f.floor[k] = power
+			}
+		}
+	}
+	if !steady && !risen {
+		f.doubts, f.search.active, f.offset.State = 0, false, Locked
+	} else if f.doubts++; f.doubts == 1 && !m.coherent() || f.doubts == 2 && !f.search.active {
+		a.beginSearch(f, m.at-snippet/2, firstWindow, 0.025)
+	}
+}

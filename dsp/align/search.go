@@ -1,0 +1,151 @@
+package align
+
+import (
+	"math"
+	"math/bits"
+	"math/cmplx"
+	"slices"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+
+	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/vec"
+)
+
+// The lag is found on envelopes y(t + d)·y*(t), which a carrier offset only turns by a constant. d = 0 is the power,
+// which shows keying and AM. The others show FM and PSK, wide and narrow.
+var envelopeDelays = [...]int{0, 2, 16}
+
+const (
+	coarsePoints = 1 << 13 // of an envelope, in the search of a whole window
+	finePoints   = 1 << 12 // and in each finer one
+	zoom         = 16      // from one search to the next
+)
+
+// searcher holds the scratch space for finding a follower.
+type searcher struct {
+	a, b, product dsp.Tile
+	means         []float32
+}
+
+// match is a lag, and a frame of the reference round which both receivers hear it well.
+type match struct{ lag, at int64 }
+
+// find returns the lag between n frames of the reference and n of the follower, from the given frame of each.
+func (s *searcher) find(reference, follower *history, from, theirs int64, n int) (match, bool) {
+	const standsOut = 24 // times the correlation's usual power; chance reaches some 6
+	step := 1 << bits.Len(uint((n-1)/coarsePoints))
+	m, height := s.correlate(reference, follower, from, theirs, n/step, n/step, step)
+	if height < standsOut {
+		return m, false
+	}
+	first, last := max(from, theirs-m.lag), min(from, theirs-m.lag)+int64(n) // where they overlap
+	for step > 1 {
+		reach := 3 * step
+		step = max(step/zoom, 1)
+		points := min(finePoints, int(last-first)/step)
+		start := min(max(m.at-int64(points*step/2), first), last-int64(points*step))
+		m, _ = s.correlate(reference, follower, start, start+m.lag-int64(reach), points, points+2*reach/step, step)
+	}
+	return m, true
+}
+
+// correlate compares envelopes of the given numbers of points, each over step frames. If the follower's is the longer,
+// only lags at which it holds all of the reference's count. It returns the best, and how far that stands out.
+func (s *searcher) correlate(reference, follower *history, from, theirs int64, ours, others, step int) (match, float64) {
+	size := 1 << bits.Len(uint(ours+others-1))
+	least, most := 0, others-ours
+	if others == ours {
+		least, most = -ours*7/8, ours*7/8
+	}
+	a, b := s.envelopes(reference, from, ours, step), s.envelopes(follower, theirs, others, step)
+	fft, heights := fourier.NewCmplxFFT(size), make([]float64, most-least+1)
+	for d := range a {
+		A, B := fft.Coefficients(nil, padded(a[d], size)), fft.Coefficients(nil, padded(b[d], size))
+		for i := range B {
+			B[i] *= cmplx.Conj(A[i]) / complex(float64(size), 0)
+		}
+		fft.Sequence(B, B)
+		for shift := least; shift <= most; shift++ {
+			overlap := min(ours, others-shift) - max(0, -shift)
+			heights[shift-least] += power(B[(shift+size)%size]) / float64(overlap)
+		}
+	}
+	peak := slices.Max(heights)
+	shift := least + slices.Index(heights, peak)
+	slices.Sort(heights)
+
+	// Look closer where the two agree most, since there may be only a burst.
+	agreement, best, at := 0.0, -1.0, 0
+	const memory = finePoints / zoom / 2
+	for i := max(0, -shift); i < min(ours, others-shift); i++ {
+		agreement *= 1 - 1.0/memory
+		for d := range a {
+			agreement += math.Sqrt(power(a[d][i]) * power(b[d][i+shift]))
+		}
+		if agreement > best {
+			best, at = agreement, max(i-memory/2, -shift, 0)
+		}
+	}
+	return match{lag: theirs - from + int64(shift*step), at: from + int64(at*step)}, peak / (heights[len(heights)/2] + 1e-300)
+}
+
+func padded(x []complex128, size int) []complex128 {
+	return append(slices.Clip(x), make([]complex128, size-len(x))...)
+}
+
+// envelopes returns how each envelope changes from point to point, at unit power. Changes make a sharper peak than
+// levels, and bursts a less lopsided one.
+func (s *searcher) envelopes(h *history, from int64, points, step int) (all [len(envelopeDelays)][]complex128) {
+	const batch = 1 << 14 // frames
+	longest, count := slices.Max(envelopeDelays[:]), max(batch/step, 1)
+	ones := vec.Dense(slices.Repeat([]float32{1}, step), step, 1)
+	s.means = slices.Grow(s.means[:0], 2*count)[:2*count]
+	for done := 0; done < points; done += count {
+		n := min(count, points-done)
+		y, level := h.first(&s.a, from+int64(done*step), n*step+longest)
+		for d, delay := range envelopeDelays {
+			product := timesConjugate(&s.product, y.Slice(delay, delay+n*step), y.Slice(0, n*step))
+			for part := range 2 {
+				vec.Mul(vec.Dense(s.means[part*n:], n, 1), vec.Dense(product.Row(part), n, step), ones, nil)
+			}
+			for i := range n {
+				all[d] = append(all[d], complex(level*float64(s.means[i]), level*float64(s.means[n+i])))
+			}
+		}
+	}
+	for _, envelope := range all {
+		energy := 0.0
+		for i := range points - 1 {
+			envelope[i] = envelope[i+1] - envelope[i]
+			energy += power(envelope[i])
+		}
+		envelope[points-1] = 0
+		for i := range envelope {
+			envelope[i] *= complex(1/math.Sqrt(energy/float64(points)+1e-300), 0)
+		}
+	}
+	return all
+}
+
+// carrier returns the follower's carrier offset in cycles a frame, up to a limit: the line in the product of the two
+// receivers. Stations' phases can cancel in it at one lag, but not at several.
+func (s *searcher) carrier(reference, follower *history, m match, limit float64) float64 {
+	const n, spread = 2 * snippet, 4
+	a, _ := reference.first(&s.a, m.at-n/2, n)
+	b, _ := follower.first(&s.b, m.at-n/2+m.lag-spread, n+2*spread)
+	fft, line, heights := fourier.NewCmplxFFT(2*n), make([]complex128, 2*n), make([]float64, 2*n)
+	for shift := 0; shift <= 2*spread; shift += spread / 2 {
+		re, im := timesConjugate(&s.product, b.Slice(shift, shift+n), a).IQ(0)
+		clear(line)
+		for i := range re {
+			line[i] = complex(float64(re[i]), float64(im[i]))
+		}
+		for bin, v := range fft.Coefficients(line, line) {
+			if math.Abs(fft.Freq(bin)) <= limit {
+				heights[bin] += power(v)
+			}
+		}
+	}
+	return fft.Freq(slices.Index(heights, slices.Max(heights)))
+}

@@ -1,0 +1,45 @@
+package align
+
+import (
+	"math"
+
+	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/vec"
+)
+
+// standardize makes one channel mean-free, since DC spikes agree at any lag, and of unit power. It returns the power
+// that it had.
+func standardize(y dsp.Tile) (power float64) {
+	n := float64(y.Len())
+	for i := range y.Rows {
+		vec.Affine(y.Row(i), y.Row(i), 1, float32(-vec.Sum(y.Row(i))/n))
+	}
+	var sums [4]float64
+	vec.Gram(sums[:], y.Matrix)
+	if power = (sums[0] + sums[3]) / n; power > 1e-70 {
+		for i := range y.Rows {
+			vec.Affine(y.Row(i), y.Row(i), float32(1/math.Sqrt(power)), 0)
+		}
+	}
+	return power
+}
+
+// timesConjugate sets dst to a·b*, for one channel each, and returns it.
+func timesConjugate(dst *dsp.Tile, a, b dsp.Tile) dsp.Tile {
+	dst.Resize(1, a.Len())
+	copy(dst.Row(0), b.Row(0))
+	vec.Affine(dst.Row(1), b.Row(1), -1, 0)
+	vec.Rotate(dst.Row(0), dst.Row(1), a.Row(0), a.Row(1))
+	return *dst
+}
+
+// products returns Σ a·b*, Σ|a|² and Σ|b|² over the two channels of a tile.
+func products(pair dsp.Tile) (cross complex128, a, b float64) {
+	var s [16]float64
+	vec.Gram(s[:], pair.Matrix)
+	return complex(s[2]+s[7], s[6]-s[3]), s[0] + s[5], s[10] + s[15]
+}
+
+func power(v complex128) float64 { return real(v)*real(v) + imag(v)*imag(v) }
+
+func square(x float64) float64 { return x * x }
