@@ -115,12 +115,13 @@ func TestPageInChromium(t *testing.T) {
 
 	b.checkConsole(func() {
 		run(b, chromedp.Navigate(s.URL()))
-		b.awaitText("#health", "Running")
+		b.awaitText("#health", "Live")
 		b.awaitText("#source", scope.name+" (sigmf)")
 		b.awaitText("#frequency", "433.92 MHz")
 		b.awaitText("#stations .level", "−20 dBFS")
 		b.awaitText("#stations .verdict", "separated")
 		b.awaitText("#stations .sinr", "SINR 20 dB")
+		b.awaitText("#alignment", "locked, 1234.5 samples and 31.0 ppm apart; slips: 2")
 		b.awaitText("#flaws", "12 clipped: lower the gain")
 		b.await(`document.querySelector("#stations path").getAttribute("d") === "M0 0L0 -64".repeat(4)`)
 		b.await(`document.querySelector("#stations .card:nth-child(3) canvas").toDataURL().length > 8000`)
@@ -152,6 +153,6 @@ func TestPageInChromium(t *testing.T) {
 	stop()
 	b.awaitText("#health", "Reconnecting to unmix")
 	serve(t, s.addr(), newFake(2, 1))
-	b.awaitText("#health", "Running")
+	b.awaitText("#health", "Live")
 	b.await(`document.querySelectorAll(".card").length === 3`)
 }

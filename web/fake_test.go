@@ -14,6 +14,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/unmix-sdr/unmix/dsp/align"
 	"github.com/unmix-sdr/unmix/hw"
 	"github.com/unmix-sdr/unmix/ica"
 	"github.com/unmix-sdr/unmix/stream"
@@ -62,6 +63,9 @@ func (f *fake) Snapshot() *stream.State {
 		Counts:   stream.Counts{In: e.Start + excerptLen, Flaws: ica.Flaws{Clipped: 12}},
 		Stations: e.Stations,
 		Excerpt:  e,
+		Alignment: &align.Status{
+			State: align.Locked, Receivers: []align.Offset{{State: align.Locked}, {State: align.Locked, Lag: -1234.5, PPM: 31, Slips: 2}},
+		},
 	}
 }
 

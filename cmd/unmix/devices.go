@@ -12,7 +12,7 @@ func newDevicesCommand() *cobra.Command {
 		Use:   "devices",
 		Short: "List the radios that are attached",
 		Long: `Devices lists the radios on this machine, each with the input that opens it, and says
-what to install for each library that is missing. It does not search the network.`,
+what to install for each library that is missing.`,
 		Example: `  unmix devices`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -41,7 +41,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 }
 
 func (f *inputFlags) registerAlign(cmd *cobra.Command) {
-	choiceFlag(cmd, "align", "`WHEN` to align the receivers (default: auto, unless they are one coherent input)", &f.array.Align,
+	choiceFlag(cmd, "align", "alignment `MODE` (default: auto, which is on unless the input is coherent)", &f.array.Align,
 		map[string]array.Mode{"auto": array.Auto, "on": array.On, "off": array.Off})
 }
 

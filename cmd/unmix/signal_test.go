@@ -99,3 +99,18 @@ func TestClosedPipeEndsQuietly(t *testing.T) {
 		t.Errorf("%v, after saying %q", err, stderr.Bytes())
 	}
 }
+
+func TestRecordIsWholeAfterInterrupt(t *testing.T) {
+	stem := filepath.Join(t.TempDir(), "rx")
+	cmd := program(t, "record", "-", "--format", "cu8", "--channels", "2", "-s", "1M", "-o", stem)
+	input, err := cmd.StdinPipe()
+	check(t, err)
+	check(t, cmd.Start())
+	_, err = input.Write(make([]byte, 4<<20)) // and then it stalls
+	check(t, err)
+	check(t, cmd.Process.Signal(os.Interrupt))
+	check(t, cmd.Wait())
+	if out, err := program(t, "info", stem).CombinedOutput(); err != nil || !regexp.MustCompile(`Samples +\d{6,} `).Match(out) {
+		t.Errorf("%v, after saying %q", err, out)
+	}
+}
