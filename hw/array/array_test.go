@@ -115,10 +115,10 @@ func TestAGapInOneIsAGapInAll(t *testing.T) {
 }
 
 func TestDurationCountsGaps(t *testing.T) {
-	for frames, want := range map[time.Duration]string{1: "a0", 2: "a0a1", 3: "a0a1", 5: "a0a1a4", 9: "a0a1a4a5"} {
-		a := join(t, Options{Duration: frames * time.Microsecond}, text(1, "a0a1a2a3a4a5", [2]int{0, 2}, [2]int{4, 6}))
+	for frames, want := range map[int]string{1: "a0", 2: "a0a1", 3: "a0a1", 5: "a0a1a4", 9: "a0a1a4a5"} {
+		a := join(t, Options{Duration: time.Duration(frames) * time.Microsecond}, text(1, "a0a1a2a3a4a5", [2]int{0, 2}, [2]int{4, 6}))
 		if data, _, err := drain(t, a); string(data) != want || !errors.Is(err, io.EOF) {
-			t.Errorf("%d frames are %q, then %v; want %q", int(frames), data, err, want)
+			t.Errorf("%d frames are %q, then %v; want %q", frames, data, err, want)
 		}
 	}
 }
