@@ -40,7 +40,7 @@ func Describe(sources []hw.Info) (hw.Info, error) {
 		}
 	}
 	if all.Samples = shortest.Samples; all.Samples > 0 && all.Samples < longest.Samples {
-		slog.Warn("the inputs differ in length, so only the stretch that all have is used", "shortest", shortest.Name, "samples", all.Samples)
+		slog.Warn("the inputs differ in length, so all are cut to the shortest", "shortest", shortest.Name, "samples", all.Samples)
 	}
 	return all, nil
 }
