@@ -17,10 +17,15 @@ func Program(tb testing.TB, names ...string) string {
 			return path
 		}
 	}
+	missing(tb, strings.Join(names, " or "))
+	return ""
+}
+
+func missing(tb testing.TB, what string) {
+	tb.Helper()
 	stop := tb.Skipf
 	if os.Getenv("CI") != "" {
 		stop = tb.Fatalf
 	}
-	stop("this test needs %s, which is not installed", strings.Join(names, " or "))
-	return ""
+	stop("this test needs %s, which is not installed", what)
 }

@@ -1,10 +1,17 @@
 package clib
 
-import "golang.org/x/sys/windows"
+import (
+	"path/filepath"
 
-// open looks for the library's own dependencies, such as libusb, beside it.
+	"golang.org/x/sys/windows"
+)
+
 func open(file string) (uintptr, error) {
-	handle, err := windows.LoadLibraryEx(file, 0, windows.LOAD_WITH_ALTERED_SEARCH_PATH)
+	var flags uintptr
+	if filepath.IsAbs(file) {
+		flags = windows.LOAD_WITH_ALTERED_SEARCH_PATH // its own dependencies, such as libusb, lie beside it
+	}
+	handle, err := windows.LoadLibraryEx(file, 0, flags)
 	return uintptr(handle), err
 }
 
