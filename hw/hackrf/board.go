@@ -112,14 +112,19 @@ func (b *board) Poll() error {
 	if b.lib.isStreaming(b.dev) != codeTrue {
 		return feed.ErrUnplugged
 	}
-	var state m0State
-	if b.lib.state != nil && b.lib.state(b.dev, &state) == codeOK {
-		b.overruns.Store(int64(state.shortfalls))
-	}
+	b.countOverruns()
 	if time.Since(b.warned) >= warnInterval {
 		b.reportOverruns()
 	}
 	return nil
+}
+
+// countOverruns reads the firmware's count, which is of the present stream only while receiving.
+func (b *board) countOverruns() {
+	var state m0State
+	if b.release != nil && b.lib.state != nil && b.lib.state(b.dev, &state) == codeOK {
+		b.overruns.Store(int64(state.shortfalls))
+	}
 }
 
 func (b *board) reportOverruns() {
@@ -131,6 +136,7 @@ func (b *board) reportOverruns() {
 
 // Close leaves the board as other programs expect it: with no power on the antenna, and waiting for no trigger.
 func (b *board) Close() error {
+	b.countOverruns()
 	b.stop()
 	b.reportOverruns()
 	b.lib.setBiasTee(b.dev, false)
