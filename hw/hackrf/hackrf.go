@@ -47,11 +47,7 @@ func (s Source) Overruns() int64 { return s.board.overruns.Load() }
 
 // Devices lists the boards that are attached.
 func Devices() ([]hw.Device, error) {
-	lib, err := load()
-	if err != nil {
-		return nil, err
-	}
-	list, bus, err := lib.scan()
+	lib, list, bus, err := scan()
 	if err != nil {
 		return nil, err
 	}
@@ -69,11 +65,7 @@ func Open(ctx context.Context, selectors []string, s hw.Settings) (sources []hw.
 	if s.Rate != 0 && !(s.Rate >= minRate && s.Rate <= maxRate) {
 		return nil, fmt.Errorf("a HackRF cannot sample at %g MS/s: choose from 2 to 20, such as -s 8M", s.Rate/1e6)
 	}
-	lib, err := load()
-	if err != nil {
-		return nil, err
-	}
-	list, bus, err := lib.scan()
+	lib, list, bus, err := scan()
 	if err != nil {
 		return nil, err
 	}

@@ -100,20 +100,22 @@ var callback = sync.OnceValue(func() uintptr {
 
 var errDenied = feed.Denied("libhackrf")
 
-// scan lists the boards. The list is for opening them, and the caller frees it.
-func (l *library) scan() (*deviceList, feed.Bus, error) {
-	bus := feed.Bus{Scheme: "hackrf", Model: "HackRF", Denied: errDenied}
-	var list *deviceList
+// scan loads the library and lists the boards. The list is for opening them, and the caller frees it.
+func scan() (l *library, list *deviceList, bus feed.Bus, err error) {
+	bus = feed.Bus{Scheme: "hackrf", Model: "HackRF", Denied: errDenied}
+	if l, err = load(); err != nil {
+		return nil, nil, bus, err
+	}
 	if l.init() == codeOK {
 		list = l.list()
 	}
 	if list == nil {
-		return nil, bus, errNoUSB
+		return nil, nil, bus, errNoUSB
 	}
 	for _, serial := range unsafe.Slice(list.serials, list.count) {
 		bus.Serials = append(bus.Serials, clib.String(serial))
 	}
-	return list, bus, nil
+	return l, list, bus, nil
 }
 
 var errNoUSB = errors.New("no HackRF found, as USB is out of reach: in a container, pass /dev/bus/usb through")

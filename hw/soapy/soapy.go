@@ -42,13 +42,13 @@ func (l *library) devices() (devices []hw.Device) {
 		if slices.Contains([]string{"audio", "hackrf", "rtlsdr"}, driver) {
 			return
 		}
-		input := scheme + "driver=" + driver
+		args := []string{"driver=" + driver}
 		for _, key := range []string{"remote", "serial", "uri", "mode"} { // what tells one module's radios apart
 			if value := property(key); value != "" {
-				input += "," + key + "=" + value
+				args = append(args, key+"="+value)
 			}
 		}
-		devices = append(devices, hw.Device{Input: input, Description: cmp.Or(property("label"), driver)})
+		devices = append(devices, hw.Device{Input: scheme + strings.Join(args, ","), Description: cmp.Or(property("label"), driver)})
 	})
 	return devices
 }

@@ -77,10 +77,8 @@ func (r *radio) receive(frames int) error {
 	for {
 		n, err := in.read(0, 0, frames)
 		begin := moment{host: time.Now().Add(-r.duration(n)), ns: in.ns, stamped: in.flags&flagHasTime != 0}
-		for stream := 1; stream < len(r.streams); stream++ {
-			for filled, more := 0, 0; filled < n && err == nil; filled += more {
-				more, err = in.read(stream, filled, n)
-			}
+		for stream := 1; stream < len(r.streams) && err == nil; stream++ {
+			err = in.fill(stream, n)
 		}
 		if err != nil {
 			return err
@@ -129,6 +127,18 @@ type reader struct {
 	flags      int32
 	ns         int64
 	overflowed bool
+}
+
+// fill waits for so many of a stream's frames.
+func (r *reader) fill(stream, frames int) error {
+	for filled := 0; filled < frames; {
+		n, err := r.read(stream, filled, frames)
+		if err != nil {
+			return err
+		}
+		filled += n
+	}
+	return nil
 }
 
 // read waits for some of a stream's frames from up to to, and returns how many came.

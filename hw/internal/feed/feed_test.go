@@ -35,7 +35,8 @@ func TestFullQueueDropsWholeTransfers(t *testing.T) {
 		q.Push(bytes.Repeat([]byte{k}, 800))
 	}
 	q.End(io.EOF)
-	for read() == nil {
+	for err := error(nil); err == nil; {
+		err = read()
 	}
 	if want := "0-300:0 300-400:0 400-700:1 700-800:1 1600-1900:4 1900-2000:4"; strings.Join(got, " ") != want {
 		t.Errorf("the blocks are %v, want %s", got, want)
