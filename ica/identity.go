@@ -14,13 +14,14 @@ const remembered = 1024
 // identity is a transmitter, known by its direction.
 type identity struct {
 	id       int
-	steering []complex128 // at the amplitude at which each antenna last heard it
-	drift    []complex128 // how that moves in a frame, against its own phase
-	scales   []float64    // that balanced the antennas then
-	centre   float64      // the frame for which the steering holds
-	weights  []complex128 // that last carried it
-	lane     int          // that last carried it
-	heard    int64        // the frame up to which it was on
+	steering []complex128   // at the amplitude at which each antenna last heard it
+	drift    []complex128   // how that moves in a frame, against its own phase
+	scales   []float64      // that balanced the antennas then
+	centre   float64        // the frame for which the steering holds
+	former   [][]complex128 // its steering before the last few jumps, to which it may return
+	weights  []complex128   // that last carried it
+	lane     int            // that last carried it
+	heard    int64          // the frame up to which it was on
 }
 
 // hear updates what is known of a transmitter from a piece over which it was on, or stayed on.
@@ -28,7 +29,10 @@ func (who *identity) hear(steering []complex128, scales []float64, piece stretch
 	const driftMemory = 1 << 11 // frames
 	centre := float64(piece.from+piece.to) / 2
 	drift := make([]complex128, len(steering))
-	if stayed {
+	if stayed && cmat.Likeness(steering, who.steering) < 0.9 {
+		const jumpsKept = 4
+		who.former = append(who.former[max(len(who.former)-jumpsKept+1, 0):], who.steering)
+	} else if stayed {
 		// Bring the past to the new vector's phase and length, which a fit leaves open or estimates poorly.
 		turn := cmat.Dot(steering, who.steering) * complex(1/(cmat.Energy(who.steering)+silence), 0)
 		span := max(centre-who.centre, 1)

@@ -21,6 +21,7 @@ type Learner struct {
 	watching bool  // and it has settled
 	lastCut  cut   // where the piece that goes on past read began
 	lifetime int64 // of a run, where the last was ended by a drift, which shows only once it has done harm; or 0
+	pace     int   // the most frames in a piece, where the weights wander; or 0
 
 	reader   reader
 	series   series

@@ -25,6 +25,7 @@ type run struct {
 	W        cmat.Matrix // a row for each station
 	findings []finding
 	trend    trend
+	wandered bool // the weights did, within the piece that was fitted
 	before   precedent
 
 	fitter      fitter
@@ -37,6 +38,7 @@ type run struct {
 // begin forgets the past, but for a starting point, and fits a piece.
 func (r *run) begin(piece stretch) {
 	r.span, r.fitted, r.whitener, r.trend = piece, piece.len(), Whitener{Memory: runMemory}, trend{}
+	r.wandered = false
 	if piece.len() >= 2*shortestPiece*grain && !r.fitter.batch { // the grain beside a cut may hold some of the other side
 		piece = stretch{piece.from + grain, piece.to - grain}
 	}
@@ -81,6 +83,8 @@ func (r *run) begin(piece stretch) {
 	r.W, r.findings = s.weights(theta), findings
 	if measured != nil {
 		r.before.noise = measured
+	} else if piece.len() >= shortestPace/2 && r.fitter.method.automatic() && !r.fitter.batch {
+		r.wandered = r.fitter.wanders(s, theta, findings)
 	}
 	steps := min(int(r.needed())/s.x.Len()+1, stride, DefaultLookAhead/mostToFit)
 	if stride > 1 && dense(steps, stride) {

@@ -99,6 +99,9 @@ func (l *lanes) recognize(heard hearing, carried []int) (placed []int, same []bo
 			if a.on { // under its own scales, a station is alike across a step in one receiver's gain
 				plain = max(plain, cmat.Likeness(h, balance(expected, a.who.scales)))
 			}
+			if slices.ContainsFunc(a.who.former, func(g []complex128) bool { return cmat.Likeness(h, balance(g, scales)) > 0.995 }) {
+				plain, apart = 1, max(apart, 0.95) // as after a receiver's slip is mended
+			}
 			score := plain + apart
 			if near := max(plain, apart) > 0.5; a.on && near {
 				matches = append(matches, match{k, i, score + 0.5, true})

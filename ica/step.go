@@ -8,9 +8,10 @@ import (
 )
 
 const (
-	settled   = 3 << 15 // frames of a run after which its stations are not counted again, and a watch is enough
-	hindsight = 1 << 14 // frames of a settled run that a closer look compares with
-	stepRamp  = 1 << 11 // frames over which a run's own small steps take effect
+	settled      = 3 << 15 // frames of a run after which its stations are not counted again, and a watch is enough
+	hindsight    = 1 << 14 // frames of a settled run that a closer look compares with
+	shortestPace = 1 << 12 // frames
+	stepRamp     = 1 << 11 // frames over which a run's own small steps take effect
 )
 
 // step decides the weights for some of the frames before now, or for all of them if they are the last.
@@ -33,10 +34,15 @@ func (l *Learner) step(now int64, last bool) {
 	} else if drifted && l.open {
 		l.lifetime = (end.at - l.run.span.from) / 2
 	}
+	read := l.read
 	if stirred || drifted {
 		l.lookCloser(now, end, last, drifted)
 	} else {
 		l.advance(l.run.span.from, end, true)
+	}
+	if l.open && l.run.trend.drifted && len(l.settings) == 1 { // learning from these very frames showed the drift
+		l.read, l.settings, l.lifetime = read, l.settings[:0], (end.at-l.run.span.from)/2
+		l.lookCloser(now, end, last, true)
 	}
 	l.schedule.extend(l.settings)
 	l.settings = l.settings[:0]
@@ -73,7 +79,7 @@ func (l *Learner) lookCloser(now int64, end cut, last, drifted bool) {
 	}
 	for k, c := range cuts {
 		if c.at > l.read {
-			l.advance(from, c, false)
+			l.advance(l.keepPace(from, c), c, false)
 			decided = true
 		}
 		from, l.lastCut = c.at, c
@@ -91,11 +97,46 @@ func (l *Learner) lookCloser(now int64, end cut, last, drifted bool) {
 	if decided && !last {
 		return
 	}
+	read := l.read
+	if from = l.keepPace(from, end); l.read > read && !last {
+		return
+	}
 	l.advance(from, end, true)
 	// The watch takes its measure from a long stretch with no cut in it.
 	if still := (stretch{max(from, span.from), end.at}); !l.watching && l.run.settled() && len(cuts) == 0 && still.len() >= settled/2 {
 		l.watching = true
 		l.watch.start(l.series.mean(int(still.from-span.from)/grain, l.series.len()), still)
+	}
+}
+
+// keepPace decides the start of a piece in parts, where the weights wander too gently for the covariance to show it. It
+// returns where the rest begins.
+func (l *Learner) keepPace(from int64, end cut) int64 {
+	if fresh := int(end.at - l.read); l.pace == 0 && fresh >= 4*shortestPace && (!l.open || from != l.run.span.from) {
+		// A piece that long is worth a trial fit, which then serves if it is still.
+		l.open = false
+		if l.begin(stretch{from, end.at}); l.run.wandered {
+			l.pace = max(fresh/8, shortestPace)
+		}
+	}
+	for l.pace > 0 && int(end.at-l.read) > l.pace*3/2 {
+		next := l.read + int64(l.pace/grain*grain)
+		l.open = false
+		l.advance(l.read, cut{at: next}, false)
+		if from, l.pace = next, l.pace*9/8; l.run.wandered {
+			l.pace = max(l.pace/2, shortestPace)
+		} else if l.pace > l.options.LookAhead/2 {
+			l.pace = 0
+		}
+	}
+	return from
+}
+
+// begin fits a piece, unless the run has just been fitted to it.
+func (l *Learner) begin(piece stretch) {
+	if l.run.span != piece {
+		l.run.fitter.tracking = len(l.stations) > 0 && !l.lastCut.abrupt && !l.open
+		l.run.begin(piece)
 	}
 }
 
@@ -115,15 +156,14 @@ func (l *Learner) advance(from int64, end cut, open bool) {
 	}
 
 	learned, fitted := true, true
-	l.run.fitter.tracking = len(l.stations) > 0 && !l.lastCut.abrupt && !l.open
 	switch goesOn := l.open && from == l.run.span.from; {
 	case goesOn && (l.run.settled() || piece.len() < min(2*l.run.fitted, settled)):
 		learned, fitted = l.run.extend(l.backlog.from, end.at), false
 		s.hold.from = s.fresh.from + min(half, stepRamp)
 	case goesOn:
-		l.run.begin(piece) // twice the frames may show a weaker station
+		l.begin(piece) // twice the frames may show a weaker station
 	default:
-		l.run.begin(piece)
+		l.begin(piece)
 		l.watching, s.drifted = false, !l.lastCut.abrupt
 		if l.lastCut.abrupt {
 			s.hold.from = max(l.lastCut.ramp().to, l.schedule.end+grain/4)

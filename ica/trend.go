@@ -27,3 +27,22 @@ func (t *trend) add(steps cmat.Matrix, variances []float64, space white) {
 		t.drifted = t.drifted || real(powers.At(k, k)) > t.variances[k]*float64(2*space.rank()+14)
 	}
 }
+
+// wanders reports whether the stations' weights would differ, beyond chance and by enough to matter, between the
+// quarters of a sample.
+func (f *fitter) wanders(s *sample, theta cmat.Matrix, findings []finding) bool {
+	const quarters, matters = 4, 0.1 // share of the noise
+	chi2, excess := make([]float64, theta.Rows), make([]float64, theta.Rows)
+	dimensions := float64(theta.Cols - 1)
+	for q := range quarters {
+		steps, information := newton(theta, s.x.Slice(q*s.x.Len()/quarters, (q+1)*s.x.Len()/quarters), &f.z)
+		for k, found := range findings {
+			variance := quarters / information[k] / s.independent(found.spectrum.overlap(found.spectrum))
+			chi2[k] += cmat.Energy(steps.Row(k)) / variance
+			excess[k] += (cmat.Energy(steps.Row(k)) - dimensions*variance) / quarters
+		}
+	}
+	return len(indices(theta.Rows, func(k int) bool {
+		return findings[k].information > 1 && chi2[k] > 5*dimensions+14 && excess[k] > matters*findings[k].noise
+	})) > 0
+}

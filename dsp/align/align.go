@@ -21,8 +21,8 @@ type Options struct {
 // Aligner joins the receivers' streams into one of CF32 frames, on the first receiver's clock and frame count.
 // One goroutine uses it at a time.
 //
-// Where a receiver has no frames, because it started late or ended early, its channels are zero. Where it has a gap, so
-// has the output. The stream is as long as the shortest receiver's.
+// Until a receiver that started late begins, its channels are zero. Where one has a gap, so has the output, and it ends
+// when any receiver's frames do.
 type Aligner struct {
 	options   Options
 	layout    dsp.Layout
@@ -115,7 +115,7 @@ func (a *Aligner) nextStretch() (end int64, starved int) {
 			return 0, k + 1
 		}
 		if f.ended {
-			end = min(end, f.end)
+			end = min(end, a.at+f.end-first)
 		}
 		switch from, to := f.unbroken(first, last); {
 		case from > first && first >= f.oldest && from < f.end:

@@ -114,12 +114,16 @@ func (a *Aligner) lock(f *follower, theirs int64, n int) bool {
 		}
 	}
 
-	before := f.applied.lagAt(a.at)
-	f.tracker, f.usual, f.floor, f.doubts, f.search.active = t, best, [2]float64{}, 0, false
-	f.applied = t.steer(f.applied, a.at, a.options.Rate, true)
-	if f.everLocked {
-		f.slipped(f.applied.lagAt(a.at) - before)
+	if old := &f.tracker; f.everLocked && math.Abs(t.frequency-old.frequency) < 0.5/float64(hop(a.options.Rate)) {
+		jump := old.jump(t.lag-old.lagAt(t.at), t.doubt+t.lagLag)
+		old.last, f.applied.lag = math.MaxInt64, f.applied.lag+jump
+		f.slipped(jump)
 	} else {
+		f.tracker = t
+	}
+	f.usual, f.floor, f.doubts, f.search.active = best, [2]float64{}, 0, false
+	f.applied = f.tracker.steer(f.applied, a.at, a.options.Rate, true)
+	if !f.everLocked {
 		f.offset.Start = f.applied.lagAt(0)
 	}
 	f.everLocked, f.offset.State = true, Locked
@@ -144,8 +148,10 @@ func (a *Aligner) check(f *follower) {
 		risen = risen && f.floor[k] > 0 && power > 2*f.floor[k]
 	}
 
-	if m.coherent() && (!steady || m.coherence > f.usual.coherence/4 || f.doubts > 8) {
-		f.slipped(f.tracker.update(m, a.options.Rate))
+	if m.coherent() && (!steady || m.common > f.usual.common/4 || f.doubts > 8) {
+		jump := f.tracker.update(m, a.options.Rate)
+		f.applied.lag += jump
+		f.slipped(jump)
 		f.applied = f.tracker.steer(f.applied, a.at, a.options.Rate, false)
 		f.usual, f.floor, f.doubts = *m, [2]float64{}, 0
 		f.search.active, f.offset.State = false, Locked

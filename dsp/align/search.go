@@ -41,11 +41,11 @@ func (s *searcher) find(reference, follower *history, from, theirs int64, n int)
 	}
 	first, last := max(from, theirs-m.lag), min(from, theirs-m.lag)+int64(n) // where they overlap
 	for step > 1 {
-		reach := 3 * step
+		spread := 3 * step
 		step = max(step/zoom, 1)
 		points := min(finePoints, int(last-first)/step)
 		start := min(max(m.at-int64(points*step/2), first), last-int64(points*step))
-		m, _ = s.correlate(reference, follower, start, start+m.lag-int64(reach), points, points+2*reach/step, step)
+		m, _ = s.correlate(reference, follower, start, start+m.lag-int64(spread), points, points+2*spread/step, step)
 	}
 	return m, true
 }

@@ -1,84 +1,136 @@
 package align
 
-import (
-	"math"
-	"math/cmplx"
+import "math"
+
+const (
+	mostDrift = 120e-6 // by which two crystals may differ, with a margin
+	leastJump = 1.5    // frames; fading can mimic less
 )
 
-// mostDrift is the most by which two crystals may differ, with a margin.
-const mostDrift = 120e-6
-
-// tracker estimates a follower's clock from measurements: its lag and drift by a Kalman filter, and its carrier by how
-// the phase moves from one to the next.
+// tracker estimates a follower's clock. Each measurement is compared with the average of those before it, for as long
+// as the same stations are on: how it has moved gives the drift and the carrier, precisely and whatever the stations.
+// The average itself, once it is clean, gives the lag.
 type tracker struct {
 	clock
-	lagLag, lagDrift, driftDrift float64 // covariance
+	lagLag, lagDrift, driftDrift float64 // the covariance of a Kalman filter, with the lag counted from the average's
 
-	memory   float64 // frames of phase behind the frequency
-	previous measurement
-	outliers int
+	average spectra
+	seen    int     // measurements in it
+	doubt   float64 // the variance of the lag
+	prior   float64 // the same before this average began
+	moved   float64 // frames that this average has moved the lag by
+
+	last      int64   // the last measurement's frame
+	lastPhase float64 // its phase against the average, in cycles
+	memory    float64 // frames of phase behind the frequency
 }
 
-// newTracker starts from a rough lag and carrier. One crystal drives both tuner and sampler, so the carrier tells the
-// drift, if the tuning is known: carrier is that in cycles a frame, or 0.
+// newTracker starts from a rough lag and carrier offset. carrier is the tuning in cycles a frame, or 0 if unknown.
 func newTracker(m match, frequency, carrier float64) tracker {
-	t := tracker{clock: clock{at: m.at, lag: float64(m.lag), frequency: frequency}, lagLag: 4, driftDrift: square(mostDrift)}
+	t := tracker{clock: clock{at: m.at, lag: float64(m.lag), frequency: frequency}, driftDrift: square(mostDrift), doubt: square(reach)}
 	t.guessDrift(carrier)
 	return t
 }
 
+// guessDrift takes the drift from the carrier offset, since one crystal drives both tuner and sampler.
 func (t *tracker) guessDrift(carrier float64) {
 	if carrier > 0 {
 		t.drift = min(max(-t.frequency/carrier, -mostDrift), mostDrift)
-		t.driftDrift, t.lagDrift = square(0.1*t.drift)+square(1e-8+0.1/snippet/carrier), 0
+		t.driftDrift, t.lagDrift = square(0.03*t.drift)+square(1e-8+0.02/snippet/carrier), 0
 	}
 }
 
 // update takes a coherent measurement, made by the tracker's own clock. It returns the frames by which the lag jumped,
 // if it did.
 func (t *tracker) update(m *measurement, rate float64) (jump float64) {
-	t.updateFrequency(m, rate)
-
-	// Crystals wander by some 0.01 ppm in a second.
+	const (
+		wander = 1e-8    // of a crystal, in a second
+		memory = 1 << 14 // looks in the average
+	)
 	dt := float64(m.at - t.at)
 	t.clock = t.from(m.at)
 	t.lagLag += dt * (2*t.lagDrift + dt*t.driftDrift)
 	t.lagDrift += dt * t.driftDrift
-	t.driftDrift += square(1e-8) * math.Abs(dt) / rate
+	t.driftDrift += square(wander) * math.Abs(dt) / rate
 
-	total := t.lagLag + m.lateVariance
-	if square(m.late) > max(36*total, square(0.6)) {
-		if t.outliers++; t.outliers < 2 {
-			return 0
+	late, variance, likeness := m.against(&t.average)
+	jumped := likeness > 0 && square(late) > max(36*(t.lagLag+variance), square(leastJump))
+	if jumped { // or else the stations' phases have moved, in a way that looks like it
+		if alone, _ := m.late(); math.Abs(alone-late) > math.Abs(alone) {
+			likeness = 0
 		}
-		t.lag, t.lagLag, t.lagDrift, t.outliers = t.lag+m.late, m.lateVariance, 0, 0
-		return m.late
 	}
-	t.outliers = 0
-	t.lag += t.lagLag / total * m.late
-	t.drift = min(max(t.drift+t.lagDrift/total*m.late, -mostDrift), mostDrift)
-	t.driftDrift -= t.lagDrift * t.lagDrift / total
-	t.lagLag, t.lagDrift = t.lagLag*m.lateVariance/total, t.lagDrift*m.lateVariance/total
-	return 0
+	if likeness < 0.8 {
+		t.updateFrequency(m, 0, false, rate)
+		t.prior, t.average, t.seen, t.moved = t.doubt+t.lagLag, m.spectra, 1, 0
+		t.doubt, t.lagLag, t.lagDrift = t.prior, 0, 0
+		if t.driftDrift > square(1e-6) { // the drift is yet to be learned, and must not be from this one's noise
+			_, own, _ := m.against(&m.spectra)
+			t.lagLag = min(own/2, square(reach))
+		}
+		return t.anchor()
+	}
+
+	before, total := t.lag, t.lagLag+variance
+	if jumped {
+		jump = t.jump(late, variance)
+	} else {
+		t.lag += t.lagLag / total * late
+		t.drift = min(max(t.drift+t.lagDrift/total*late, -mostDrift), mostDrift)
+		t.driftDrift -= t.lagDrift * t.lagDrift / total
+		t.lagLag, t.lagDrift = t.lagLag*variance/total, t.lagDrift*variance/total
+	}
+	m.shift(t.lag-before, 0)
+	phase := m.phaseAgainst(&t.average)
+	t.updateFrequency(m, phase/(2*math.Pi), true, rate)
+	m.shift(0, phase)
+	t.average.add(&m.spectra, memory)
+	if t.seen++; t.seen&(t.seen-1) == 0 || t.seen%16 == 0 {
+		jump += t.anchor()
+	}
+	return jump
 }
 
-func (t *tracker) updateFrequency(m *measurement, rate float64) {
-	const longest = 0.5 // seconds of memory
-	var turn complex128
-	var then, now float64
-	for bin, v := range m.cross {
-		turn, then, now = turn+v*cmplx.Conj(t.previous.cross[bin]), then+power(t.previous.cross[bin]), now+power(v)
+// anchor weighs the lag that the average gives against what was known before it began. It returns the frames by which
+// the two differ, if they cannot both be right.
+func (t *tracker) anchor() (jump float64) {
+	late, variance := t.average.late()
+	late += t.moved
+	if t.seen >= 4 && square(late) > max(36*(t.prior+variance), square(leastJump)) {
+		jump, t.prior = late-t.moved, square(reach)
 	}
-	dt := float64(m.at - t.previous.at)
-	t.previous = *m
+	// Their errors are mostly the same bias, which does not average out: the better of the two counts.
+	gain := square(t.prior) / (square(t.prior) + square(variance))
+	t.average.shift(gain*late-t.moved, 0)
+	t.lag, t.moved, t.doubt = t.lag+gain*late-t.moved, gain*late, min(t.prior, variance)
+	return jump
+}
+
+// jump moves the lag by about the given frames, and returns by how many. Samples are lost whole, so if it is near a
+// whole number, all that was known of the fraction still holds.
+func (t *tracker) jump(frames, variance float64) float64 {
+	if whole := math.Round(frames); square(frames-whole) < max(9*variance, square(0.3)) && whole != 0 {
+		frames = whole
+	} else {
+		t.lagLag, t.lagDrift = variance, 0
+	}
+	t.lag += frames
+	return frames
+}
+
+// updateFrequency takes a measurement's phase against the average, in cycles, which counts if the two are alike.
+func (t *tracker) updateFrequency(m *measurement, phase float64, alike bool, rate float64) {
+	const longest = 0.5 // seconds of memory
+	dt := float64(m.at - t.last)
 	switch {
 	// From one measurement to the next, the phase may have gone round more than once.
-	case square(m.sharp) > 16*m.sharpVariance && math.Abs(m.sharp*dt) > 0.25:
+	case square(m.sharp) > 16*m.sharpVariance && math.Abs(m.sharp)*min(math.Abs(dt), 2*float64(hop(rate))) > 0.25:
 		t.frequency, t.memory = t.frequency+m.sharp, 0
-	case power(turn) > 0.6*then*now && dt > 0 && (dt < 2*float64(hop(rate)) || dt < t.memory/4): // the same stations are on
+	case alike && dt > 0 && (dt < 2*float64(hop(rate)) || dt < t.memory/4):
 		t.memory = min(t.memory+dt, max(longest*rate, dt))
-		t.frequency += math.Remainder(cmplx.Phase(turn)/(2*math.Pi)-t.frequency*dt, 1) / t.memory
+		t.frequency += math.Remainder(phase-t.lastPhase-t.frequency*dt, 1) / t.memory
 	}
+	t.last, t.lastPhase = m.at, phase
 }
 
 // hop returns the frames from one measurement to the next: 10 ms, so that a slip is mended within 50.
@@ -89,24 +141,28 @@ func hop(rate float64) int64 { return max(int64(rate/100), snippet) }
 func (t *tracker) steer(applied clock, at int64, rate float64, fresh bool) clock {
 	const (
 		slowest = 4e-5 // cycles a frame; less may be fading, and the separator follows it as well
-		nearest = 0.03 // frames
+		nearest = 0.02 // frames
 	)
 	applied, wanted := applied.from(at), t.from(at)
-	miss, doubt := wanted.lag-applied.lag, max(nearest, 4*math.Sqrt(t.lagLag))
-	if limit := slowest / 2; math.Abs(t.frequency) > 2*limit || applied.frequency != 0 && math.Abs(t.frequency) > limit {
+	sure := 2.0 // standard errors
+	if applied.lag == 0 {
+		sure = 3
+	}
+	miss, doubt := wanted.lag-applied.lag, nearest+sure*math.Sqrt(t.doubt+t.lagLag)
+	if math.Abs(t.frequency) > slowest+0.3/max(t.memory, snippet) || applied.frequency != 0 && math.Abs(t.frequency) > slowest/2 {
 		applied.frequency = t.frequency
 	} else {
 		applied.frequency = 0
 	}
 
-	drifting := square(t.drift) > 16*t.driftDrift && math.Abs(t.drift) > 1e-7
+	drifting := square(t.drift) > 25*t.driftDrift && (math.Abs(t.drift) > 1e-6 || applied.frequency != 0)
 	switch applied.drift = 0; {
 	case drifting && (fresh || math.Abs(miss) > 0.5):
 		applied.lag, applied.drift = wanted.lag, t.drift
 	case drifting:
 		applied.drift = t.drift + miss/float64(8*hop(rate))
 	case math.Abs(miss) > doubt:
-		if applied.lag = wanted.lag; math.Abs(math.Round(wanted.lag)-wanted.lag) < doubt/2 {
+		if applied.lag = wanted.lag; math.Abs(math.Round(wanted.lag)-wanted.lag) < nearest {
 			applied.lag = math.Round(wanted.lag)
 		}
 	}
