@@ -39,7 +39,7 @@ func receive(y []complex64, n int, low float64, when func(u float64) float64) []
 		for k := 1 - half; k <= half; k++ {
 			x, weight := float64(k)-fraction, 1.0
 			if x != 0 {
-				weight = sine / x * float64(2*(k&1)-1) * math.Pow(1-x*x/half/half, 2)
+				weight = sine / x * float64(2*(k&1)-1) * (1 - x*x/half/half) * (1 - x*x/half/half)
 			}
 			if t := int(whole) + k; t >= 0 && t < len(y) {
 				sum += complex(weight, 0) * complex128(y[t])

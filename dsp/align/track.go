@@ -101,8 +101,10 @@ func (t *tracker) anchor() (jump float64) {
 	}
 	// Their errors are mostly the same bias, which does not average out: the better of the two counts.
 	gain := square(t.prior) / (square(t.prior) + square(variance))
-	t.average.shift(gain*late-t.moved, 0)
-	t.lag, t.moved, t.doubt = t.lag+gain*late-t.moved, gain*late, min(t.prior, variance)
+	step := gain*late - t.moved
+	t.average.shift(step, 0)
+	// A lag that was once well known is still known to within what it has moved since.
+	t.lag, t.moved, t.doubt = t.lag+step, t.moved+step, min(t.prior, variance, square(math.Sqrt(t.doubt)+math.Abs(step)))
 	return jump
 }
 
@@ -144,18 +146,19 @@ func (t *tracker) steer(applied clock, at int64, rate float64, fresh bool) clock
 		nearest = 0.02 // frames
 	)
 	applied, wanted := applied.from(at), t.from(at)
-	sure := 2.0 // standard errors
+	miss, doubt := wanted.lag-applied.lag, nearest+2*math.Sqrt(t.doubt+t.lagLag)
 	if applied.lag == 0 {
-		sure = 3
+		doubt = 1.5 * (doubt + nearest)
 	}
-	miss, doubt := wanted.lag-applied.lag, nearest+sure*math.Sqrt(t.doubt+t.lagLag)
 	if math.Abs(t.frequency) > slowest+0.3/max(t.memory, snippet) || applied.frequency != 0 && math.Abs(t.frequency) > slowest/2 {
 		applied.frequency = t.frequency
 	} else {
 		applied.frequency = 0
 	}
 
-	drifting := square(t.drift) > 25*t.driftDrift && (math.Abs(t.drift) > 1e-6 || applied.frequency != 0)
+	// Fading can mimic a drift for a while, so one that comes with no carrier offset must first move the lag.
+	shown := math.Abs(t.drift) > 1e-6 && (applied.drift != 0 || math.Abs(miss) > doubt)
+	drifting := square(t.drift) > 25*t.driftDrift && (shown || applied.frequency != 0)
 	switch applied.drift = 0; {
 	case drifting && (fresh || math.Abs(miss) > 0.5):
 		applied.lag, applied.drift = wanted.lag, t.drift
