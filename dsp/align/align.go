@@ -21,8 +21,8 @@ type Options struct {
 // Aligner joins the receivers' streams into one of CF32 frames, on the first receiver's clock and frame count.
 // One goroutine uses it at a time.
 //
-// Until a receiver that started late begins, its channels are zero. Where one has a gap, so has the output, and it ends
-// when any receiver's frames do.
+// Until every receiver has begun, all but the first give zeros, so that the array changes once. Where one has a gap, so
+// has the output, and it ends when any receiver's frames do.
 type Aligner struct {
 	options   Options
 	layout    dsp.Layout
@@ -130,6 +130,10 @@ func (a *Aligner) nextStretch() (end int64, starved int) {
 
 func (a *Aligner) emit(n int) *dsp.Block {
 	b := a.pool.Get(a.layout, a.at, n)
+	var overlap int64 // the frame by which every receiver has begun
+	for _, f := range a.followers {
+		overlap = max(overlap, a.at-f.applied.frame(a.at))
+	}
 	for done := 0; done < n; done += chunk {
 		t, channel := a.at+int64(done), a.reference.layout.Channels
 		a.tile.Resize(a.layout.Channels, min(chunk, n-done))
@@ -137,6 +141,9 @@ func (a *Aligner) emit(n int) *dsp.Block {
 		for _, f := range a.followers {
 			a.resampler.read(a.tile.Select(channel, channel+f.layout.Channels), &f.history, f.applied, t)
 			channel += f.layout.Channels
+		}
+		for row := 2 * a.reference.layout.Channels; t < overlap && row < a.tile.Rows; row++ {
+			clear(a.tile.Row(row)[:min(overlap-t, int64(a.tile.Len()))])
 		}
 		a.tile.Store(b.Samples()[done*a.layout.Channels:])
 	}

@@ -233,3 +233,15 @@ func BenchmarkAligner(b *testing.B) {
 		})
 	}
 }
+
+func TestAntennasRuledByDifferentStations(t *testing.T) {
+	const n, start = 150_000, 7340.13
+	s := sim.Record(sim.Scene{Antennas: 2, Rate: rate, Samples: n, Seed: 1, Stations: []sim.Station{
+		{Modulation: sim.QPSK, SNR: 28, SymbolRate: rate / 4, Steering: []complex128{1, 0.03}},
+		{Modulation: sim.FM, SNR: 20, Steering: []complex128{0.3i, 1}},
+	}})
+	r := run(t, align.Options{}, s.Received[0], receive(s.Received[1], n, 0, func(u float64) float64 { return u - start }), nil)
+	if o := r.status.Receivers[1]; o.State != align.Locked || math.Abs(o.Start-start) > 0.05 {
+		t.Errorf("%+v", o)
+	}
+}

@@ -37,7 +37,7 @@ func (s *searcher) find(reference, follower *history, from, theirs int64, n int)
 	step := 1 << bits.Len(uint((n-1)/coarsePoints))
 	m, height := s.correlate(reference, follower, from, theirs, n/step, n/step, step)
 	if height < standsOut {
-		return m, false
+		return s.probe(reference, follower, from, theirs, n)
 	}
 	first, last := max(from, theirs-m.lag), min(from, theirs-m.lag)+int64(n) // where they overlap
 	for step > 1 {
