@@ -54,3 +54,10 @@ func (t Tile) Load(frames []complex64) {
 func (t Tile) Store(frames []complex64) {
 	vec.Transpose(vec.Dense(Floats(frames), t.Cols, t.Rows), t.Matrix)
 }
+
+// Clear sets t to zero.
+func (t Tile) Clear() {
+	for row := 0; t.Cols > 0 && row < t.Rows; row++ {
+		clear(t.Row(row))
+	}
+}

@@ -26,7 +26,7 @@ type Options struct {
 type Aligner struct {
 	options   Options
 	layout    dsp.Layout
-	reference history
+	reference dsp.History
 	followers []*follower
 	at        int64 // the next frame of output
 	nextCheck int64
@@ -43,32 +43,32 @@ type Aligner struct {
 func New(o Options) *Aligner {
 	const defaultBlock, livePatience = 8192, 0.25 // frames; seconds
 	o.Block = cmp.Or(o.Block, defaultBlock)
-	a := &Aligner{options: o, reference: history{layout: o.Layouts[0]}, nextCheck: 2 * hop(o.Rate)}
+	a := &Aligner{options: o, reference: dsp.History{Layout: o.Layouts[0]}, nextCheck: 2 * hop(o.Rate)}
 	a.layout.Channels = o.Layouts[0].Channels
 	window := 8 * firstWindow // a recording can afford to begin with a good estimate
 	if o.Live {
 		window = 2 * firstWindow
 	}
 	for _, layout := range o.Layouts[1:] {
-		f := &follower{history: history{layout: layout}}
+		f := &follower{History: dsp.History{Layout: layout}}
 		a.beginSearch(f, 0, window, livePatience)
 		a.followers, a.layout.Channels = append(a.followers, f), a.layout.Channels+layout.Channels
 	}
 	return a
 }
 
-func (a *Aligner) history(receiver int) *history {
+func (a *Aligner) history(receiver int) *dsp.History {
 	if receiver == 0 {
 		return &a.reference
 	}
-	return &a.followers[receiver-1].history
+	return &a.followers[receiver-1].History
 }
 
 // Write takes a receiver's next block, and with it the caller's hold. A jump in Start is a gap that the receiver knows of.
-func (a *Aligner) Write(receiver int, b *dsp.Block) { a.history(receiver).add(b) }
+func (a *Aligner) Write(receiver int, b *dsp.Block) { a.history(receiver).Add(b) }
 
 // End says that a receiver has no more blocks.
-func (a *Aligner) End(receiver int) { a.history(receiver).ended = true }
+func (a *Aligner) End(receiver int) { a.history(receiver).Ended = true }
 
 // Next returns the next block of output, which the caller releases. If there is none yet, it returns the receiver that
 // must be written to or ended first, or −1 at the end of the stream.
@@ -101,9 +101,9 @@ func (a *Aligner) Next() (b *dsp.Block, starved int) {
 // nextStretch moves on past any gap, and returns where the frames that can go out end. If there are none, it says which
 // receiver is wanted, or −1.
 func (a *Aligner) nextStretch() (end int64, starved int) {
-	from, end := a.reference.unbroken(a.at, a.at+int64(a.options.Block))
+	from, end := a.reference.Unbroken(a.at, a.at+int64(a.options.Block))
 	if end <= max(from, a.at) {
-		if a.reference.ended {
+		if a.reference.Ended {
 			return 0, -1
 		}
 		return 0, 0
@@ -111,17 +111,17 @@ func (a *Aligner) nextStretch() (end int64, starved int) {
 	a.at, end = from, min(end, from+int64(a.options.Block), max(a.nextCheck, from+1))
 	for k, f := range a.followers {
 		first, last := f.applied.frame(a.at), f.applied.frame(end)
-		if !f.has(last + taps) {
+		if !f.Has(last + taps) {
 			return 0, k + 1
 		}
-		if f.ended {
-			end = min(end, a.at+f.end-first)
+		if f.Ended {
+			end = min(end, a.at+f.End-first)
 		}
-		switch from, to := f.unbroken(first, last); {
-		case from > first && first >= f.oldest && from < f.end:
+		switch from, to := f.Unbroken(first, last); {
+		case from > first && first >= f.Oldest && from < f.End:
 			a.at += from - first
 			return a.nextStretch()
-		case to < last && to < f.end && from == first:
+		case to < last && to < f.End && from == first:
 			end = min(end, a.at+to-first)
 		}
 	}
@@ -135,15 +135,15 @@ func (a *Aligner) emit(n int) *dsp.Block {
 		overlap = max(overlap, a.at-f.applied.frame(a.at))
 	}
 	for done := 0; done < n; done += chunk {
-		t, channel := a.at+int64(done), a.reference.layout.Channels
+		t, channel := a.at+int64(done), a.reference.Layout.Channels
 		a.tile.Resize(a.layout.Channels, min(chunk, n-done))
-		a.reference.read(a.tile.Select(0, channel), t)
+		a.reference.Read(a.tile.Select(0, channel), t)
 		for _, f := range a.followers {
-			a.resampler.read(a.tile.Select(channel, channel+f.layout.Channels), &f.history, f.applied, t)
-			channel += f.layout.Channels
+			a.resampler.read(a.tile.Select(channel, channel+f.Layout.Channels), &f.History, f.applied, t)
+			channel += f.Layout.Channels
 		}
-		for row := 2 * a.reference.layout.Channels; t < overlap && row < a.tile.Rows; row++ {
-			clear(a.tile.Row(row)[:min(overlap-t, int64(a.tile.Len()))])
+		if t < overlap {
+			a.tile.Select(a.reference.Layout.Channels, channel).Slice(0, int(min(overlap-t, int64(a.tile.Len())))).Clear()
 		}
 		a.tile.Store(b.Samples()[done*a.layout.Channels:])
 	}
@@ -158,10 +158,10 @@ func (a *Aligner) forget() {
 		if f.search.active {
 			needed = min(needed, f.search.from)
 		}
-		f.forget(f.applied.frame(needed) - taps)
+		f.Forget(f.applied.frame(needed) - taps)
 		oldest = min(oldest, needed)
 	}
-	a.reference.forget(oldest)
+	a.reference.Forget(oldest)
 }
 
 // Status returns how the receivers stand.
@@ -183,6 +183,6 @@ func (a *Aligner) Status() Status {
 // Close releases the blocks that the Aligner holds.
 func (a *Aligner) Close() {
 	for receiver := range a.options.Layouts {
-		a.history(receiver).forget(math.MaxInt64)
+		a.history(receiver).Forget(math.MaxInt64)
 	}
 }

@@ -1,6 +1,10 @@
 package align
 
-import "math"
+import (
+	"math"
+
+	"github.com/unmix-sdr/unmix/dsp"
+)
 
 const (
 	firstWindow = 1 << 14 // frames of each receiver in the first search
@@ -9,7 +13,7 @@ const (
 
 // follower is a receiver other than the reference.
 type follower struct {
-	history
+	dsp.History
 	applied clock
 	tracker tracker
 	offset  Offset
@@ -43,14 +47,14 @@ func (a *Aligner) beginSearch(f *follower, from int64, length int, seconds float
 
 // pursue runs a follower's search as far as its frames allow. If the output must wait for more, it returns the history
 // that lacks them.
-func (a *Aligner) pursue(f *follower) (starved *history) {
+func (a *Aligner) pursue(f *follower) (starved *dsp.History) {
 	for f.search.active {
 		s := &f.search
 		theirs := f.applied.frame(s.from)
-		if !a.reference.has(s.end()) {
+		if !a.reference.Has(s.end()) {
 			starved = &a.reference
-		} else if !f.has(theirs + int64(s.length)) {
-			starved = &f.history
+		} else if !f.Has(theirs + int64(s.length)) {
+			starved = &f.History
 		}
 		if starved != nil {
 			if a.at < s.from || s.end() > s.patience {
@@ -59,7 +63,7 @@ func (a *Aligner) pursue(f *follower) (starved *history) {
 			return starved
 		}
 
-		held := int(min(max(a.reference.end-s.from, f.end-theirs), int64(s.length)))
+		held := int(min(max(a.reference.End-s.from, f.End-theirs), int64(s.length)))
 		if held >= snippet && a.lock(f, theirs, held) {
 			return nil
 		}
@@ -78,7 +82,7 @@ func (a *Aligner) pursue(f *follower) (starved *history) {
 // lock searches n frames of the window, and settles on the lag if measurements bear it out.
 func (a *Aligner) lock(f *follower, theirs int64, n int) bool {
 	const mostMeasurements = 40
-	m, found := a.searcher.find(&a.reference, &f.history, f.search.from, theirs, n)
+	m, found := a.searcher.find(&a.reference, &f.History, f.search.from, theirs, n)
 	if !found {
 		return false
 	}
@@ -88,7 +92,7 @@ func (a *Aligner) lock(f *follower, theirs int64, n int) bool {
 	if carrier > 0 {
 		limit = min(max(2*mostDrift*carrier, 1e-3), 0.5)
 	}
-	t := newTracker(m, a.searcher.carrier(&a.reference, &f.history, m, limit), carrier)
+	t := newTracker(m, a.searcher.carrier(&a.reference, &f.History, m, limit), carrier)
 
 	// Once round to settle the carrier, and with it the drift, and again for the lag.
 	var best measurement
@@ -99,7 +103,7 @@ func (a *Aligner) lock(f *follower, theirs int64, n int) bool {
 			if pass == 0 {
 				at = m.at + k*snippet
 			}
-			if a.meter.measure(&a.measurement, &a.reference, &f.history, t.clock, at); a.measurement.coherent() {
+			if a.meter.measure(&a.measurement, &a.reference, &f.History, t.clock, at); a.measurement.coherent() {
 				t.update(&a.measurement, a.options.Rate)
 				best = a.measurement
 			}
@@ -141,7 +145,7 @@ func (f *follower) slipped(frames float64) {
 // receivers and yet does not agree means that one has lost samples.
 func (a *Aligner) check(f *follower) {
 	m := &a.measurement
-	a.meter.measure(m, &a.reference, &f.history, f.tracker.clock, a.at-snippet/2-taps)
+	a.meter.measure(m, &a.reference, &f.History, f.tracker.clock, a.at-snippet/2-taps)
 	steady, risen := true, true
 	for k, power := range m.powers {
 		steady = steady && power > f.usual.powers[k]/2

@@ -30,14 +30,14 @@ type meter struct {
 	reference, follower, pair, bins dsp.Tile
 }
 
-func (e *meter) measure(m *measurement, reference, follower *history, c clock, at int64) {
+func (e *meter) measure(m *measurement, reference, follower *dsp.History, c clock, at int64) {
 	const looks = snippet / dsp.Bins
 	c = c.from(at)
 	c.phase, m.at, m.looks, m.common = 0, at, looks, 0
-	e.follower.Resize(follower.layout.Channels, snippet)
+	e.follower.Resize(follower.Layout.Channels, snippet)
 	e.resampler.read(e.follower, follower, c, at-snippet/2)
 	b := e.follower.Select(0, 1)
-	a, ours := reference.first(&e.reference, at-snippet/2, snippet)
+	a, ours := firstChannel(reference, &e.reference, at-snippet/2, snippet)
 	m.powers = [2]float64{ours, standardize(b)}
 	e.pair.Resize(2, snippet)
 	for part := range 2 {

@@ -17,7 +17,7 @@ const (
 
 // probe finds the lag where envelopes cannot: when each antenna is ruled by a station of its own, and what they share
 // lies far beneath. It looks for the reference's very samples, so the receivers must be on one clock.
-func (s *searcher) probe(reference, follower *history, from, theirs int64, n int) (best match, found bool) {
+func (s *searcher) probe(reference, follower *dsp.History, from, theirs int64, n int) (best match, found bool) {
 	const (
 		standsOut = 30 // times the correlation's mean power; chance reaches some 17 in a whole window
 		lags      = probeSize - probeFrames
@@ -49,8 +49,8 @@ func (s *searcher) probe(reference, follower *history, from, theirs int64, n int
 	return best, found
 }
 
-func (s *searcher) samples(h *history, from int64, n int) []complex128 {
-	y, _ := h.first(&s.a, from, n)
+func (s *searcher) samples(h *dsp.History, from int64, n int) []complex128 {
+	y, _ := firstChannel(h, &s.a, from, n)
 	re, im := y.IQ(0)
 	z := make([]complex128, n)
 	for i := range z {

@@ -72,9 +72,9 @@ type resampler struct {
 }
 
 // read fills dst with what the follower heard during the reference's frames from t on.
-func (r *resampler) read(dst dsp.Tile, h *history, c clock, t int64) {
+func (r *resampler) read(dst dsp.Tile, h *dsp.History, c clock, t int64) {
 	if c.drift == 0 && c.frequency == 0 && c.phase == 0 && c.lag == math.Floor(c.lag) {
-		h.read(dst, c.frame(t))
+		h.Read(dst, c.frame(t))
 		return
 	}
 	r.index = counting()
@@ -93,10 +93,10 @@ func (r *resampler) read(dst dsp.Tile, h *history, c clock, t int64) {
 	}
 }
 
-func (r *resampler) interpolate(dst dsp.Tile, h *history, c clock) {
+func (r *resampler) interpolate(dst dsp.Tile, h *dsp.History, c clock) {
 	n, fraction := dst.Len(), c.lag-math.Floor(c.lag)
 	r.input.Resize(dst.Channels(), n+taps-1)
-	h.read(r.input, c.frame(c.at)-taps/2+1)
+	h.Read(r.input, c.frame(c.at)-taps/2+1)
 
 	// The second filter is how the first changes over a chunk.
 	filters := 1

@@ -32,7 +32,7 @@ type searcher struct {
 type match struct{ lag, at int64 }
 
 // find returns the lag between n frames of the reference and n of the follower, from the given frame of each.
-func (s *searcher) find(reference, follower *history, from, theirs int64, n int) (match, bool) {
+func (s *searcher) find(reference, follower *dsp.History, from, theirs int64, n int) (match, bool) {
 	const standsOut = 24 // times the correlation's usual power; chance reaches some 6
 	step := 1 << bits.Len(uint((n-1)/coarsePoints))
 	m, height := s.correlate(reference, follower, from, theirs, n/step, n/step, step)
@@ -52,7 +52,7 @@ func (s *searcher) find(reference, follower *history, from, theirs int64, n int)
 
 // correlate compares envelopes of the given numbers of points, each over step frames. If the follower's is the longer,
 // only lags at which it holds all of the reference's count. It returns the best, and how far that stands out.
-func (s *searcher) correlate(reference, follower *history, from, theirs int64, ours, others, step int) (match, float64) {
+func (s *searcher) correlate(reference, follower *dsp.History, from, theirs int64, ours, others, step int) (match, float64) {
 	size := 1 << bits.Len(uint(ours+others-1))
 	least, most := 0, others-ours
 	if others == ours {
@@ -96,14 +96,14 @@ func padded(x []complex128, size int) []complex128 {
 
 // envelopes returns how each envelope changes from point to point, at unit power. Changes make a sharper peak than
 // levels, and bursts a less lopsided one.
-func (s *searcher) envelopes(h *history, from int64, points, step int) (all [len(envelopeDelays)][]complex128) {
+func (s *searcher) envelopes(h *dsp.History, from int64, points, step int) (all [len(envelopeDelays)][]complex128) {
 	const batch = 1 << 14 // frames
 	longest, count := slices.Max(envelopeDelays[:]), max(batch/step, 1)
 	ones := vec.Dense(slices.Repeat([]float32{1}, step), step, 1)
 	s.means = slices.Grow(s.means[:0], 2*count)[:2*count]
 	for done := 0; done < points; done += count {
 		n := min(count, points-done)
-		y, level := h.first(&s.a, from+int64(done*step), n*step+longest)
+		y, level := firstChannel(h, &s.a, from+int64(done*step), n*step+longest)
 		for d, delay := range envelopeDelays {
 			product := timesConjugate(&s.product, y.Slice(delay, delay+n*step), y.Slice(0, n*step))
 			for part := range 2 {
@@ -130,10 +130,10 @@ func (s *searcher) envelopes(h *history, from int64, points, step int) (all [len
 
 // carrier returns the follower's carrier offset in cycles a frame, up to a limit: the line in the product of the two
 // receivers. Stations' phases can cancel in it at one lag, but not at several.
-func (s *searcher) carrier(reference, follower *history, m match, limit float64) float64 {
+func (s *searcher) carrier(reference, follower *dsp.History, m match, limit float64) float64 {
 	const n, spread = 2 * snippet, 4
-	a, _ := reference.first(&s.a, m.at-n/2, n)
-	b, _ := follower.first(&s.b, m.at-n/2+m.lag-spread, n+2*spread)
+	a, _ := firstChannel(reference, &s.a, m.at-n/2, n)
+	b, _ := firstChannel(follower, &s.b, m.at-n/2+m.lag-spread, n+2*spread)
 	fft, line, heights := fourier.NewCmplxFFT(2*n), make([]complex128, 2*n), make([]float64, 2*n)
 	for shift := 0; shift <= 2*spread; shift += spread / 2 {
 		re, im := timesConjugate(&s.product, b.Slice(shift, shift+n), a).IQ(0)

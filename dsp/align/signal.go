@@ -7,6 +7,14 @@ import (
 	"github.com/unmix-sdr/unmix/dsp/vec"
 )
 
+// firstChannel returns n frames of a receiver's first channel, standardized, and the power that it had.
+func firstChannel(h *dsp.History, scratch *dsp.Tile, from int64, n int) (dsp.Tile, float64) {
+	scratch.Resize(h.Layout.Channels, n)
+	h.Read(*scratch, from)
+	y := scratch.Select(0, 1)
+	return y, standardize(y)
+}
+
 // standardize makes one channel mean-free, since DC spikes agree at any lag, and of unit power. It returns the power
 // that it had.
 func standardize(y dsp.Tile) (power float64) {
