@@ -1,0 +1,77 @@
+// Package channelize works across the band, on one filter bank: it tunes to a channel, scans for all that are occupied,
+// puts channels back together, and cancels noise at every frequency.
+//
+// The bank is fast convolution by overlap-save. One large transform serves any number of filters, each of which weights
+// its own bins and takes a small transform back, so the cost grows with the band and not with the number of channels.
+// Frequencies are in cycles a frame of the input, from −½ to ½.
+package channelize
+
+import (
+	"math"
+
+	"github.com/unmix-sdr/unmix/dsp"
+)
+
+// Spectrum is the transform of a window of frames, with no taper. A filter whose response lasts no longer than an eighth
+// of the window either way is exact on the frames from Start up to End.
+type Spectrum struct {
+	dsp.Tile
+	Origin     int64 // the window's first frame; negative at the start of the stream, where it holds zeros
+	Start, End int64 // the middle three quarters, or less beside a gap or the end
+}
+
+// Flaws counts an input's I and Q values that are not to be trusted. Filtering hides them.
+type Flaws struct{ Clipped, Invalid int64 }
+
+// Bank cuts a stream into overlapping windows and transforms them. One goroutine uses it at a time.
+type Bank struct {
+	history dsp.History
+	size    int
+	fft     *dsp.FFT
+	at      int64 // the next Spectrum starts here, or after the gap that does
+	flaws   Flaws
+}
+
+// NewBank returns a Bank whose windows have the given number of frames: a power of two, from 16.
+func NewBank(layout dsp.Layout, size int) *Bank {
+	b := &Bank{history: dsp.History{Layout: layout}}
+	b.resize(size)
+	return b
+}
+
+func (b *Bank) resize(size int) { b.size, b.fft = size, dsp.NewFFT(size) }
+
+// Write takes the next block, and with it the caller's hold. A jump in Start is a gap.
+func (b *Bank) Write(block *dsp.Block) { b.history.Add(block) }
+
+// End says that there are no more blocks, so that Next gives the rest.
+func (b *Bank) End() { b.history.Ended = true }
+
+// Next sets s to the next spectrum, reusing its memory, and reports whether there was one.
+func (b *Bank) Next(s *Spectrum) bool {
+	margin, hop := int64(b.size/8), int64(b.size/4*3)
+	start, end := b.history.Unbroken(b.at, math.MaxInt64)
+	origin := start/hop*hop - margin
+	if start == end || !b.history.Has(origin+int64(b.size)) {
+		return false
+	}
+	s.Origin, s.Start, s.End = origin, start, min(end, origin+margin+hop)
+	s.Resize(b.history.Layout.Channels, b.size)
+
+	from, to := int(s.Start-origin), int(s.End-origin)
+	b.history.Read(s.Slice(0, from), origin)
+	clipped, invalid := b.history.Read(s.Slice(from, to), s.Start)
+	b.history.Read(s.Slice(to, b.size), s.End)
+	b.fft.Forward(s.Tile, s.Tile)
+
+	b.flaws = Flaws{b.flaws.Clipped + int64(clipped), b.flaws.Invalid + int64(invalid)}
+	b.at = s.End
+	b.history.Forget(b.at/hop*hop - margin)
+	return true
+}
+
+// Flaws returns those of all the spectra so far.
+func (b *Bank) Flaws() Flaws { return b.flaws }
+
+// Close releases the blocks that the Bank holds.
+func (b *Bank) Close() { b.history.Forget(math.MaxInt64) }

@@ -1,0 +1,109 @@
+package channelize
+
+import (
+	"math"
+	"sync"
+
+	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/vec"
+)
+
+// EdgeBins is the narrowest edge whose response fits a Spectrum's margins, to −80 dB.
+const EdgeBins = 20
+
+// Band is a stretch of frequencies. Nothing passes outside its Width, which includes an Edge on either side.
+type Band struct{ Centre, Width, Edge float64 }
+
+// gain returns the response at a distance from the centre.
+func (b Band) gain(distance float64) float32 {
+	table := edgeTable()
+	x := min(max((b.Width/2-math.Abs(distance))/b.Edge, 0), 1) * edgeSteps
+	i := min(int(x), edgeSteps-1)
+	return float32(table[i] + (x-float64(i))*(table[i+1]-table[i]))
+}
+
+const edgeSteps = 1024
+
+// edgeTable rises from 0 to 1 as the integral of a bell that is as brief in time as Kaiser's window.
+var edgeTable = sync.OnceValue(func() *[edgeSteps + 1]float64 {
+	const beta = math.Pi * EdgeBins / 8 // its main lobe then ends an eighth of a window away
+	var table [edgeSteps + 1]float64
+	for i := range edgeSteps {
+		u := (2*float64(i)+1)/edgeSteps - 1
+		table[i+1] = table[i] + math.Cosh(beta*math.Sqrt(1-u*u))
+	}
+	for i := range table {
+		table[i] /= table[edgeSteps]
+	}
+	return &table
+})
+
+// Filter takes a band out of a Bank's spectra: shifted to 0 Hz, decimated, with unit gain and no delay.
+type Filter struct {
+	decimation int
+	fft        *dsp.FFT
+	band       Band
+	bin        int       // nearest to the centre
+	gains      []float32 // of the bins round it, in the order of a transform
+	index      []float32 // 0, 1, 2…
+	narrow     dsp.Tile
+	phasors    dsp.Tile
+}
+
+// NewFilter returns a Filter for spectra of the given size. Its frame m is the input's frame m·decimation, a power of
+// two up to an eighth of the size.
+func NewFilter(size, decimation int, band Band) *Filter {
+	n := size / decimation
+	f := &Filter{decimation: decimation, fft: dsp.NewFFT(n), gains: make([]float32, n), index: make([]float32, n)}
+	for i := range f.index {
+		f.index[i] = float32(i)
+	}
+	f.SetBand(band)
+	return f
+}
+
+// SetBand changes the band, which is no wider than 1/decimation, and has edges of EdgeBins or more.
+func (f *Filter) SetBand(band Band) {
+	n := len(f.gains)
+	size := float64(n * f.decimation)
+	f.band, f.bin = band, int(math.Round(band.Centre*size))
+	for k := -n / 2; k < n/2; k++ {
+		f.gains[k&(n-1)] = band.gain(float64(f.bin+k)/size-band.Centre) / float32(size)
+	}
+}
+
+// Extract returns the band's frames in a spectrum, as CF32, or nil if none falls within it.
+func (f *Filter) Extract(s *Spectrum, pool *dsp.Pool) *dsp.Block {
+	n, step := len(f.gains), int64(f.decimation)
+	start, end := (s.Start+step-1)/step, (s.End+step-1)/step
+	if start == end {
+		return nil
+	}
+	f.narrow.Resize(s.Channels(), n)
+	for k := -n / 2; k < n/2; { // in runs over which neither transform wraps round
+		from, to := (f.bin+k)&(s.Len()-1), k&(n-1)
+		run := min(s.Len()-from, n-to, n/2-k)
+		for row := range s.Rows {
+			vec.Product(f.narrow.Row(row)[to:][:run], s.Row(row)[from:], f.gains[to:])
+		}
+		k += run
+	}
+	f.fft.Inverse(f.narrow, f.narrow)
+
+	first := int(start - s.Origin/step)
+	frames := f.narrow.Slice(first, first+int(end-start))
+	// The bins gave the shift to the nearest whole bin, counted from the window's origin.
+	f.phasors.Resize(1, frames.Len())
+	cos, sin := f.phasors.IQ(0)
+	rest := (f.band.Centre - float64(f.bin)/float64(s.Len())) * float64(step)
+	phase := math.Remainder(f.band.Centre*float64(s.Origin), 1)
+	vec.Affine(cos, f.index[first:], float32(-2*math.Pi*rest), float32(-2*math.Pi*phase))
+	vec.Sincos(sin, cos, cos)
+	for channel := range frames.Channels() {
+		re, im := frames.IQ(channel)
+		vec.Rotate(re, im, cos, sin)
+	}
+	b := pool.Get(dsp.Layout{Format: dsp.CF32, Channels: s.Channels()}, start, frames.Len())
+	frames.Store(b.Samples())
+	return b
+}
