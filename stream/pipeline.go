@@ -92,6 +92,9 @@ func (p *Pipeline) Counts() Counts { return p.monitor.current().Counts }
 // Alignment returns how the source's receivers stand, or nil if they are not being aligned.
 func (p *Pipeline) Alignment() *align.Status { return p.monitor.current().Alignment }
 
+// Filtering returns what has been done to the source before separation, or nil if nothing has.
+func (p *Pipeline) Filtering() *Filtering { return p.monitor.current().Filtering }
+
 // Snapshot returns the present state, without waiting for the stream. Any goroutine may call it at any time.
 //
 // Samples are copied only on demand: each call returns the latest Excerpt and asks for another, so the first has none.

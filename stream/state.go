@@ -28,6 +28,7 @@ type State struct {
 	LookAhead int // frames
 	Counts
 	Alignment *align.Status // nil unless receivers are being aligned
+	Filtering *Filtering    // nil unless the source is tuned, or its noise cancelled
 	Stations  []ica.Station // on at the last frame written, in order of lane
 	Excerpt   *Excerpt      // nil until there is one; the same pointer until there is a newer
 }
@@ -42,7 +43,7 @@ type Excerpt struct {
 
 // monitor keeps the State. The stream only copies bytes for it; the watchers do the decoding.
 type monitor struct {
-	aligned hw.Aligned // nil for a source that is not
+	source hw.Source
 
 	mu      sync.Mutex
 	state   State
@@ -53,8 +54,7 @@ type monitor struct {
 }
 
 func newMonitor(source hw.Source, state State) *monitor {
-	aligned, _ := source.(hw.Aligned)
-	return &monitor{aligned: aligned, state: state, excerpt: func() *Excerpt { return nil }}
+	return &monitor{source: source, state: state, excerpt: func() *Excerpt { return nil }}
 }
 
 // current returns the state, without an excerpt.
@@ -62,10 +62,14 @@ func (m *monitor) current() State {
 	m.mu.Lock()
 	state := m.state
 	m.mu.Unlock()
-	if m.aligned != nil {
-		status, clipped := m.aligned.Alignment()
+	if source, ok := m.source.(hw.Aligned); ok {
+		status, clipped := source.Alignment()
 		state.Alignment = status
 		state.Flaws.Clipped += clipped
+	}
+	if source, ok := m.source.(interface{ Filtering() *Filtering }); ok {
+		state.Filtering = source.Filtering()
+		state.Flaws.Add(ica.Flaws{Clipped: state.Filtering.Flaws.Clipped, Invalid: state.Filtering.Flaws.Invalid})
 	}
 	return state
 }

@@ -36,6 +36,7 @@ and a certificate of the point where the separator stopped.`, analysis.MostSampl
 	}
 	f.input.register(cmd)
 	f.input.registerAlign(cmd)
+	f.input.band.register(cmd)
 	f.pipeline.register(cmd)
 	flags := cmd.Flags()
 	flags.Lookup("sources").Usage = "number of stations (default: as many as are found)"
@@ -54,7 +55,7 @@ func (f *analyzeFlags) analyze(cmd *cobra.Command, paths []string) error {
 	if err := cmp.Or(f.pipeline.check(source.Info()), f.checkPlot(source.files)); err != nil {
 		return err
 	}
-	a, err := analysis.Of(cmd.Context(), source, f.pipeline.method.Method, int(f.pipeline.sources))
+	a, err := analysis.Of(cmd.Context(), source.band, f.pipeline.method.Method, int(f.pipeline.sources))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 type inputFlags struct {
 	files replay.Options
 	array array.Options
+	band  bandFlags
 
 	takesRadios bool
 	radio       hw.Settings // but for the rate and frequency, which are in files
@@ -28,8 +30,11 @@ type inputFlags struct {
 // input is the open inputs, as one array.
 type input struct {
 	*array.Array
-	files []string // that no output may replace
+	band  hw.Source // what is to be separated of it
+	files []string  // that no output may replace
 }
+
+func (in *input) Close() error { return in.band.Close() }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
@@ -46,7 +51,7 @@ func (f *inputFlags) registerAlign(cmd *cobra.Command) {
 }
 
 func (f *inputFlags) open(ctx context.Context, names []string) (_ *input, err error) {
-	if err := f.check(names); err != nil {
+	if err := cmp.Or(f.check(names), f.band.check()); err != nil {
 		return nil, err
 	}
 	var sources []hw.Source
@@ -60,7 +65,14 @@ func (f *inputFlags) open(ctx context.Context, names []string) (_ *input, err er
 		return nil, err
 	}
 	joined, err := array.New(sources, f.array)
-	return &input{joined, files}, err
+	if err != nil {
+		return nil, err
+	}
+	band, err := f.band.apply(joined)
+	if err != nil {
+		return nil, cmp.Or(err, joined.Close())
+	}
+	return &input{joined, band, files}, nil
 }
 
 // describe returns what recordings hold, side by side.

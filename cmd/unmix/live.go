@@ -29,7 +29,7 @@ lanes, as separate does. Receivers that are not coherent are aligned by what the
 				return err
 			}
 			defer source.Close()
-			p, err := pipeline.build(source)
+			p, err := pipeline.build(source.band)
 			if err != nil {
 				return err
 			}
@@ -40,6 +40,7 @@ lanes, as separate does. Receivers that are not coherent are aligned by what the
 	input.register(cmd)
 	input.registerAlign(cmd)
 	input.registerRadio(cmd)
+	input.band.register(cmd)
 	pipeline.register(cmd)
 	latencyFlag(cmd, &pipeline.latency)
 	output.register(cmd)

@@ -50,6 +50,7 @@ func run(ctx context.Context, cmd *cobra.Command, p *stream.Pipeline, sinks ...s
 	err := p.Run(ctx, append(sinks, log)...)
 	found := log.Report(p.Counts())
 	found.Alignment = report.AlignmentOf(p.Alignment())
+	found.Through(p.Filtering())
 	fmt.Fprint(cmd.ErrOrStderr(), found.Table())
 	return found, err
 }

@@ -26,6 +26,7 @@ array, in order, and are aligned by what they hear. The input - is standard inpu
 Each station is put on a lane. A folder gets a SigMF recording for each lane that is
 used, and report.json. With -o -, the lanes go to standard output, interleaved, as cf32.`,
 		Example: `  unmix separate array.sigmf-meta -o stations
+  unmix separate array.sigmf-meta --tune 433.92M --bandwidth 50k -o stations
   unmix separate left.sigmf-meta right.sigmf-meta -o stations --force
   unmix separate array.sigmf-meta -o - --only 2 > second.cf32`,
 		Args: needInput,
@@ -33,6 +34,7 @@ used, and report.json. With -o -, the lanes go to standard output, interleaved, 
 	}
 	f.input.register(cmd)
 	f.input.registerAlign(cmd)
+	f.input.band.register(cmd)
 	f.pipeline.register(cmd)
 	latencyFlag(cmd, &f.pipeline.latency)
 	f.output.register(cmd)
@@ -51,7 +53,7 @@ func (f *separateFlags) separate(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer source.Close()
-	pipeline, err := f.pipeline.build(source)
+	pipeline, err := f.pipeline.build(source.band)
 	if err != nil {
 		return err
 	}

@@ -31,6 +31,8 @@ type Report struct {
 	Missing   int64      `json:"missing"` // in the input's own gaps
 	Flaws     Flaws      `json:"flaws"`
 	Alignment *Alignment `json:"alignment,omitempty"`
+	Tuned     *Tuned     `json:"tuned,omitempty"`
+	Removed   *float64   `json:"noise_removed_db,omitempty"`
 	Stations  []Station  `json:"stations"`
 	Truncated bool       `json:"truncated,omitempty"` // there were more stations than a report holds
 }

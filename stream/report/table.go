@@ -20,6 +20,7 @@ const (
 // Table returns the report as lines for a person: the stations, and what was lost or flawed.
 func (r *Report) Table() string {
 	var text strings.Builder
+	r.writeFiltering(&text)
 	switch {
 	case len(r.Stations) > 0:
 		shown := r.longestOn()
@@ -29,7 +30,7 @@ func (r *Report) Table() string {
 			fmt.Fprintf(&text, "These %d of %d stations were on longest; report.json, from separate -o DIR, lists the rest.\n",
 				len(shown), len(r.Stations))
 		}
-	case r.Input.Channels > 1 && r.Samples > 0: // one channel passes through, so silence about it is no finding
+	case r.Input.Channels > 1 && r.Removed == nil && r.Samples > 0: // one channel passes through, so silence about it is no finding
 		fmt.Fprintf(&text, "No station found in %s: nothing stands out from the noise.\n", r.seconds(r.Samples))
 	}
 	if r.Truncated {

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/unmix-sdr/unmix/hw"
+	"github.com/unmix-sdr/unmix/stream"
+)
+
+// bandFlags say what is done across the band before separation.
+type bandFlags struct {
+	tune      *hertz // nil until set
+	relative  bool   // tune is counted from the centre
+	bandwidth hertz
+}
+
+func (f *bandFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Func("tune", "separate only the channel at this frequency in `HZ`, or with a sign, as in -25k,\nthis far from the centre; needs --bandwidth", f.setTune)
+	flags.Var(&f.bandwidth, "bandwidth", "width of the channel, such as 12.5k (alone, it tunes to the centre)")
+}
+
+func (f *bandFlags) setTune(text string) error {
+	number, below := strings.CutPrefix(text, "-")
+	f.tune, f.relative = new(hertz), below || strings.HasPrefix(text, "+") || text == "0"
+	if strings.TrimPrefix(number, "+") == "0" {
+		return nil
+	}
+	err := f.tune.Set(number)
+	if below {
+		*f.tune = -*f.tune
+	}
+	return err
+}
+
+func (f *bandFlags) check() error {
+	if f.tune != nil && f.bandwidth == 0 {
+		return errors.New("--tune needs the channel's width: add --bandwidth, such as --bandwidth 25k")
+	}
+	return nil
+}
+
+// apply returns what is to be separated of a source.
+func (f *bandFlags) apply(source hw.Source) (hw.Source, error) {
+	if f.bandwidth == 0 {
+		return source, nil
+	}
+	var offset float64
+	if f.tune != nil {
+		if offset = float64(*f.tune); !f.relative {
+			offset -= source.Info().Frequency
+		}
+	}
+	return stream.Tune(source, offset, float64(f.bandwidth))
+}

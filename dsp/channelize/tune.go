@@ -1,0 +1,54 @@
+package channelize
+
+import (
+	"math"
+
+	"github.com/unmix-sdr/unmix/dsp"
+)
+
+const (
+	tunedEdge = 0.1 // of a Tuner's width, on either side
+
+	// Narrowest is the least width of a Tuner. Its windows then have 2²⁰ frames.
+	Narrowest = EdgeBins / tunedEdge / (1 << 20)
+)
+
+// Tuner shifts one band of every channel to 0 Hz, filters and decimates it. It is flat over the middle 80% of its width,
+// and passes nothing outside it. Its frame m is the input's frame m·Decimation.
+type Tuner struct {
+	*Bank
+	decimation int
+	filter     *Filter
+	spectrum   Spectrum
+	pool       dsp.Pool
+}
+
+// NewTuner returns a Tuner whose rate is from one to two times its width, which is from Narrowest to 1.
+func NewTuner(layout dsp.Layout, centre, width float64) *Tuner {
+	t := &Tuner{Bank: &Bank{history: dsp.History{Layout: layout}}, decimation: 1 << int(math.Log2(1/width))}
+	t.Retune(centre, width)
+	return t
+}
+
+// Decimation returns the input's frames to one of the output's.
+func (t *Tuner) Decimation() int { return t.decimation }
+
+// Retune changes the band from the next block on. The rate stays, so the width is at most 1/Decimation.
+func (t *Tuner) Retune(centre, width float64) {
+	const leastSize = 1 << 12 // shorter windows cost more a frame
+	edge := tunedEdge * width
+	if size := max(1<<int(math.Ceil(math.Log2(EdgeBins/edge))), leastSize); size != t.size {
+		t.resize(size)
+	}
+	t.filter = NewFilter(t.size, t.decimation, Band{Centre: centre, Width: width, Edge: edge})
+}
+
+// Next returns the next CF32 block, which the caller releases, or nil if there is none without more input.
+func (t *Tuner) Next() *dsp.Block {
+	for t.Bank.Next(&t.spectrum) {
+		if b := t.filter.Extract(&t.spectrum, &t.pool); b != nil {
+			return b
+		}
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+package stream
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/channelize"
+	"github.com/unmix-sdr/unmix/hw"
+)
+
+// Tuned is one band of another source, at a rate of one to two times its first bandwidth. Its time 0 is the other's.
+type Tuned struct {
+	filtered
+	tuner *channelize.Tuner
+}
+
+// Tune returns the band that lies offset Hz from a source's centre. Closing it closes the source.
+func Tune(source hw.Source, offset, bandwidth float64) (*Tuned, error) {
+	in := source.Info()
+	if err := checkBand(in, offset, bandwidth); err != nil {
+		return nil, err
+	}
+	tuner := channelize.NewTuner(in.Layout, offset/in.Rate, bandwidth/in.Rate)
+	out, step := in, int64(tuner.Decimation())
+	out.Layout.Format, out.Rate, out.Samples = dsp.CF32, in.Rate/float64(step), (in.Samples+step-1)/step
+	if in.Frequency != 0 {
+		out.Frequency += offset
+	}
+	filtering := Filtering{Input: in, Offset: offset, Bandwidth: bandwidth}
+	return &Tuned{filtered{source: source, info: out, filter: tuner, filtering: filtering}, tuner}, nil
+}
+
+// Retune moves the band, or changes its width, without losing a frame. Any goroutine may call it.
+func (t *Tuned) Retune(offset, bandwidth float64) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	in := t.filtering.Input
+	if err := checkBand(in, offset, bandwidth); err != nil {
+		return err
+	} else if bandwidth > t.info.Rate {
+		return fmt.Errorf("the lanes run at %s, and no band can be wider: start again with the new bandwidth", Hertz(t.info.Rate))
+	}
+	t.tuner.Retune(offset/in.Rate, bandwidth/in.Rate)
+	t.filtering.Offset, t.filtering.Bandwidth = offset, bandwidth
+	return nil
+}
+
+func checkBand(in hw.Info, offset, bandwidth float64) error {
+	span := func(centre, width float64) string { return Hertz(centre-width/2) + " to " + Hertz(centre+width/2) }
+	if least := math.Ceil(channelize.Narrowest * in.Rate); !(bandwidth >= least) {
+		return fmt.Errorf("a bandwidth of %s is too narrow: at this sample rate, give at least %s", Hertz(bandwidth), Hertz(least))
+	}
+	if !(math.Abs(offset)+bandwidth/2 <= in.Rate/2) {
+		return fmt.Errorf("%s is not within the input's band, which is %s", span(in.Frequency+offset, bandwidth), span(in.Frequency, in.Rate))
+	}
+	return nil
+}
+
+// Hertz writes a frequency for a person, to the nearest Hz.
+func Hertz(hz float64) string {
+	scale, unit := 1.0, " Hz"
+	if math.Abs(hz) >= 1e6 {
+		scale, unit = 1e6, " MHz"
+	} else if math.Abs(hz) >= 1e3 {
+		scale, unit = 1e3, " kHz"
+	}
+	return strconv.FormatFloat(math.Round(hz)/scale, 'f', -1, 64) + unit
+}
