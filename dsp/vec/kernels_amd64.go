@@ -35,6 +35,15 @@ func splitPairsSIMD(re []float32, im []float32, frames []float32)
 func joinPairsSIMD(re []float32, im []float32, frames []float32)
 
 //go:noescape
+func radix4Span1SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+
+//go:noescape
+func radix4Span4SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+
+//go:noescape
+func radix4SpanWideSIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+
+//go:noescape
 func prefetchSIMD(data []byte)
 
 //go:noescape
@@ -132,3 +141,6 @@ func tanhSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm [
 
 //go:noescape
 func intensitySIMD(level []float32, curvature []float32, valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, knee float32)
+
+//go:noescape
+func radix2SIMD(sum []float32, difference []float32, x []float32, y []float32)

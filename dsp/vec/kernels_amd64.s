@@ -4147,6 +4147,326 @@ done2:
 	VZEROUPPER
 	RET
 
+// func radix4Span1SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+// Requires: AVX, FMA3
+TEXT ·radix4Span1SIMD(SB), NOSPLIT, $0-152
+	MOVQ   quarter+120(FP), AX
+	IMUL3Q $0x04, AX, AX
+	MOVQ   quarter+120(FP), CX
+	IMUL3Q $0x0c, CX, CX
+	MOVQ   re_base+48(FP), DX
+	MOVQ   im_base+72(FP), BX
+	MOVQ   dstRe_base+0(FP), SI
+	MOVQ   dstIm_base+24(FP), DI
+	MOVQ   twiddleStride+144(FP), R8
+	IMUL3Q $0x04, R8, R8
+	MOVQ   twiddleStride+144(FP), R9
+	IMUL3Q $0x0c, R9, R9
+	MOVQ   twiddles_base+96(FP), R10
+	MOVQ   R10, R11
+	LEAQ   (R10)(R8*4), R10
+	MOVQ   quarter+120(FP), R12
+	SUBQ   $+8, R12
+	JLT    done2
+
+loop1:
+	VMOVUPS      (DX), Y0
+	VMOVUPS      (DX)(AX*2), Y1
+	VADDPS       Y1, Y0, Y2
+	VSUBPS       Y1, Y0, Y0
+	VMOVUPS      (DX)(AX*1), Y1
+	VMOVUPS      (DX)(CX*1), Y3
+	VADDPS       Y3, Y1, Y4
+	VSUBPS       Y3, Y1, Y1
+	VADDPS       Y4, Y2, Y3
+	VSUBPS       Y4, Y2, Y2
+	ADDQ         $+32, DX
+	VMOVUPS      (BX), Y4
+	VMOVUPS      (BX)(AX*2), Y5
+	VADDPS       Y5, Y4, Y6
+	VSUBPS       Y5, Y4, Y4
+	VMOVUPS      (BX)(AX*1), Y5
+	VMOVUPS      (BX)(CX*1), Y7
+	VADDPS       Y7, Y5, Y8
+	VSUBPS       Y7, Y5, Y5
+	VADDPS       Y8, Y6, Y7
+	VSUBPS       Y8, Y6, Y6
+	ADDQ         $+32, BX
+	VADDPS       Y5, Y0, Y8
+	VSUBPS       Y5, Y0, Y0
+	VADDPS       Y1, Y4, Y5
+	VSUBPS       Y1, Y4, Y1
+	VMOVUPS      (R11), Y4
+	VMOVUPS      (R11)(R8*1), Y9
+	VMULPS       Y4, Y8, Y10
+	VMULPS       Y4, Y1, Y4
+	VFNMADD231PS Y9, Y1, Y10
+	VFMADD231PS  Y9, Y8, Y4
+	VMOVUPS      (R11)(R8*2), Y1
+	VMOVUPS      (R11)(R9*1), Y8
+	VMULPS       Y1, Y2, Y9
+	VMULPS       Y1, Y6, Y1
+	VFNMADD231PS Y8, Y6, Y9
+	VFMADD231PS  Y8, Y2, Y1
+	VMOVUPS      (R10), Y2
+	VMOVUPS      (R10)(R8*1), Y6
+	VMULPS       Y2, Y0, Y8
+	VMULPS       Y2, Y5, Y2
+	VFNMADD231PS Y6, Y5, Y8
+	VFMADD231PS  Y6, Y0, Y2
+	VUNPCKLPS    Y10, Y3, Y0
+	VUNPCKHPS    Y10, Y3, Y3
+	VUNPCKLPS    Y8, Y9, Y5
+	VUNPCKHPS    Y8, Y9, Y6
+	VUNPCKLPD    Y5, Y0, Y8
+	VUNPCKHPD    Y5, Y0, Y0
+	VUNPCKLPD    Y6, Y3, Y5
+	VUNPCKHPD    Y6, Y3, Y3
+	VPERM2F128   $0x20, Y0, Y8, Y6
+	VMOVUPS      Y6, (SI)
+	VPERM2F128   $0x20, Y3, Y5, Y6
+	VMOVUPS      Y6, 32(SI)
+	VPERM2F128   $0x31, Y0, Y8, Y0
+	VMOVUPS      Y0, 64(SI)
+	VPERM2F128   $0x31, Y3, Y5, Y0
+	VMOVUPS      Y0, 96(SI)
+	ADDQ         $+128, SI
+	VUNPCKLPS    Y4, Y7, Y0
+	VUNPCKHPS    Y4, Y7, Y3
+	VUNPCKLPS    Y2, Y1, Y4
+	VUNPCKHPS    Y2, Y1, Y1
+	VUNPCKLPD    Y4, Y0, Y2
+	VUNPCKHPD    Y4, Y0, Y0
+	VUNPCKLPD    Y1, Y3, Y4
+	VUNPCKHPD    Y1, Y3, Y1
+	VPERM2F128   $0x20, Y0, Y2, Y3
+	VMOVUPS      Y3, (DI)
+	VPERM2F128   $0x20, Y1, Y4, Y3
+	VMOVUPS      Y3, 32(DI)
+	VPERM2F128   $0x31, Y0, Y2, Y0
+	VMOVUPS      Y0, 64(DI)
+	VPERM2F128   $0x31, Y1, Y4, Y0
+	VMOVUPS      Y0, 96(DI)
+	ADDQ         $+128, DI
+	ADDQ         $+32, R11
+	ADDQ         $+32, R10
+	SUBQ         $+8, R12
+	JGE          loop1
+
+done2:
+	ADDQ $+8, R12
+	VZEROUPPER
+	RET
+
+// func radix4Span4SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+// Requires: AVX, FMA3
+TEXT ·radix4Span4SIMD(SB), NOSPLIT, $0-152
+	MOVQ   quarter+120(FP), AX
+	IMUL3Q $0x04, AX, AX
+	MOVQ   quarter+120(FP), CX
+	IMUL3Q $0x0c, CX, CX
+	MOVQ   re_base+48(FP), DX
+	MOVQ   im_base+72(FP), BX
+	MOVQ   dstRe_base+0(FP), SI
+	MOVQ   dstIm_base+24(FP), DI
+	MOVQ   twiddleStride+144(FP), R8
+	IMUL3Q $0x04, R8, R8
+	MOVQ   twiddleStride+144(FP), R9
+	IMUL3Q $0x0c, R9, R9
+	MOVQ   twiddles_base+96(FP), R10
+	MOVQ   R10, R11
+	LEAQ   (R10)(R8*4), R10
+	MOVQ   quarter+120(FP), R12
+	SUBQ   $+8, R12
+	JLT    done2
+
+loop1:
+	VMOVUPS      (DX), Y0
+	VMOVUPS      (DX)(AX*2), Y1
+	VADDPS       Y1, Y0, Y2
+	VSUBPS       Y1, Y0, Y0
+	VMOVUPS      (DX)(AX*1), Y1
+	VMOVUPS      (DX)(CX*1), Y3
+	VADDPS       Y3, Y1, Y4
+	VSUBPS       Y3, Y1, Y1
+	VADDPS       Y4, Y2, Y3
+	VSUBPS       Y4, Y2, Y2
+	ADDQ         $+32, DX
+	VMOVUPS      (BX), Y4
+	VMOVUPS      (BX)(AX*2), Y5
+	VADDPS       Y5, Y4, Y6
+	VSUBPS       Y5, Y4, Y4
+	VMOVUPS      (BX)(AX*1), Y5
+	VMOVUPS      (BX)(CX*1), Y7
+	VADDPS       Y7, Y5, Y8
+	VSUBPS       Y7, Y5, Y5
+	VADDPS       Y8, Y6, Y7
+	VSUBPS       Y8, Y6, Y6
+	ADDQ         $+32, BX
+	VADDPS       Y5, Y0, Y8
+	VSUBPS       Y5, Y0, Y0
+	VADDPS       Y1, Y4, Y5
+	VSUBPS       Y1, Y4, Y1
+	VBROADCASTSS (R11), Y4
+	VBROADCASTSS 4(R11), Y9
+	VBLENDPS     $0xf0, Y9, Y4, Y4
+	VBROADCASTSS (R11)(R8*1), Y9
+	VBROADCASTSS 4(R11)(R8*1), Y10
+	VBLENDPS     $0xf0, Y10, Y9, Y9
+	VMULPS       Y4, Y8, Y10
+	VMULPS       Y4, Y1, Y4
+	VFNMADD231PS Y9, Y1, Y10
+	VFMADD231PS  Y9, Y8, Y4
+	VBROADCASTSS (R11)(R8*2), Y1
+	VBROADCASTSS 4(R11)(R8*2), Y8
+	VBLENDPS     $0xf0, Y8, Y1, Y1
+	VBROADCASTSS (R11)(R9*1), Y8
+	VBROADCASTSS 4(R11)(R9*1), Y9
+	VBLENDPS     $0xf0, Y9, Y8, Y8
+	VMULPS       Y1, Y2, Y9
+	VMULPS       Y1, Y6, Y1
+	VFNMADD231PS Y8, Y6, Y9
+	VFMADD231PS  Y8, Y2, Y1
+	VBROADCASTSS (R10), Y2
+	VBROADCASTSS 4(R10), Y6
+	VBLENDPS     $0xf0, Y6, Y2, Y2
+	VBROADCASTSS (R10)(R8*1), Y6
+	VBROADCASTSS 4(R10)(R8*1), Y8
+	VBLENDPS     $0xf0, Y8, Y6, Y6
+	VMULPS       Y2, Y0, Y8
+	VMULPS       Y2, Y5, Y2
+	VFNMADD231PS Y6, Y5, Y8
+	VFMADD231PS  Y6, Y0, Y2
+	VPERM2F128   $0x20, Y10, Y3, Y0
+	VMOVUPS      Y0, (SI)
+	VPERM2F128   $0x20, Y8, Y9, Y0
+	VMOVUPS      Y0, 32(SI)
+	VPERM2F128   $0x31, Y10, Y3, Y0
+	VMOVUPS      Y0, 64(SI)
+	VPERM2F128   $0x31, Y8, Y9, Y0
+	VMOVUPS      Y0, 96(SI)
+	ADDQ         $+128, SI
+	VPERM2F128   $0x20, Y4, Y7, Y0
+	VMOVUPS      Y0, (DI)
+	VPERM2F128   $0x20, Y2, Y1, Y0
+	VMOVUPS      Y0, 32(DI)
+	VPERM2F128   $0x31, Y4, Y7, Y0
+	VMOVUPS      Y0, 64(DI)
+	VPERM2F128   $0x31, Y2, Y1, Y0
+	VMOVUPS      Y0, 96(DI)
+	ADDQ         $+128, DI
+	ADDQ         $+8, R11
+	ADDQ         $+8, R10
+	SUBQ         $+8, R12
+	JGE          loop1
+
+done2:
+	ADDQ $+8, R12
+	VZEROUPPER
+	RET
+
+// func radix4SpanWideSIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+// Requires: AVX, FMA3
+TEXT ·radix4SpanWideSIMD(SB), NOSPLIT, $0-152
+	MOVQ   quarter+120(FP), AX
+	IMUL3Q $0x04, AX, AX
+	MOVQ   quarter+120(FP), CX
+	IMUL3Q $0x0c, CX, CX
+	MOVQ   re_base+48(FP), DX
+	MOVQ   im_base+72(FP), BX
+	MOVQ   dstRe_base+0(FP), SI
+	MOVQ   dstIm_base+24(FP), DI
+	MOVQ   twiddleStride+144(FP), R8
+	IMUL3Q $0x04, R8, R8
+	MOVQ   twiddleStride+144(FP), R9
+	IMUL3Q $0x0c, R9, R9
+	MOVQ   twiddles_base+96(FP), R10
+	MOVQ   R10, R11
+	LEAQ   (R10)(R8*4), R10
+	MOVQ   span+128(FP), R12
+	IMUL3Q $0x04, R12, R12
+	MOVQ   span+128(FP), R13
+	IMUL3Q $0x0c, R13, R13
+	SUBQ   $+1, groups+136(FP)
+	JLT    done2
+
+loop1:
+	MOVQ span+128(FP), R14
+	SUBQ $+8, R14
+	JLT  done4
+
+loop3:
+	VMOVUPS      (DX), Y0
+	VMOVUPS      (DX)(AX*2), Y1
+	VADDPS       Y1, Y0, Y2
+	VSUBPS       Y1, Y0, Y0
+	VMOVUPS      (DX)(AX*1), Y1
+	VMOVUPS      (DX)(CX*1), Y3
+	VADDPS       Y3, Y1, Y4
+	VSUBPS       Y3, Y1, Y1
+	VADDPS       Y4, Y2, Y3
+	VSUBPS       Y4, Y2, Y2
+	ADDQ         $+32, DX
+	VMOVUPS      (BX), Y4
+	VMOVUPS      (BX)(AX*2), Y5
+	VADDPS       Y5, Y4, Y6
+	VSUBPS       Y5, Y4, Y4
+	VMOVUPS      (BX)(AX*1), Y5
+	VMOVUPS      (BX)(CX*1), Y7
+	VADDPS       Y7, Y5, Y8
+	VSUBPS       Y7, Y5, Y5
+	VADDPS       Y8, Y6, Y7
+	VSUBPS       Y8, Y6, Y6
+	ADDQ         $+32, BX
+	VADDPS       Y5, Y0, Y8
+	VSUBPS       Y5, Y0, Y0
+	VADDPS       Y1, Y4, Y5
+	VSUBPS       Y1, Y4, Y1
+	VBROADCASTSS (R11), Y4
+	VBROADCASTSS (R11)(R8*1), Y9
+	VMULPS       Y4, Y8, Y10
+	VMULPS       Y4, Y1, Y4
+	VFNMADD231PS Y9, Y1, Y10
+	VFMADD231PS  Y9, Y8, Y4
+	VBROADCASTSS (R11)(R8*2), Y1
+	VBROADCASTSS (R11)(R9*1), Y8
+	VMULPS       Y1, Y2, Y9
+	VMULPS       Y1, Y6, Y1
+	VFNMADD231PS Y8, Y6, Y9
+	VFMADD231PS  Y8, Y2, Y1
+	VBROADCASTSS (R10), Y2
+	VBROADCASTSS (R10)(R8*1), Y6
+	VMULPS       Y2, Y0, Y8
+	VMULPS       Y2, Y5, Y2
+	VFNMADD231PS Y6, Y5, Y8
+	VFMADD231PS  Y6, Y0, Y2
+	VMOVUPS      Y3, (SI)
+	VMOVUPS      Y10, (SI)(R12*1)
+	VMOVUPS      Y9, (SI)(R12*2)
+	VMOVUPS      Y8, (SI)(R13*1)
+	ADDQ         $+32, SI
+	VMOVUPS      Y7, (DI)
+	VMOVUPS      Y4, (DI)(R12*1)
+	VMOVUPS      Y1, (DI)(R12*2)
+	VMOVUPS      Y2, (DI)(R13*1)
+	ADDQ         $+32, DI
+	SUBQ         $+8, R14
+	JGE          loop3
+
+done4:
+	ADDQ $+8, R14
+	ADDQ R13, SI
+	ADDQ R13, DI
+	ADDQ $+4, R11
+	ADDQ $+4, R10
+	SUBQ $+1, groups+136(FP)
+	JGE  loop1
+
+done2:
+	ADDQ $+1, groups+136(FP)
+	VZEROUPPER
+	RET
+
 // func prefetchSIMD(data []byte)
 // Requires: AVX, MMX+
 TEXT ·prefetchSIMD(SB), NOSPLIT, $0-24
@@ -9182,5 +9502,121 @@ skip14:
 
 skip15:
 skip3:
+	VZEROUPPER
+	RET
+
+// func radix2SIMD(sum []float32, difference []float32, x []float32, y []float32)
+// Requires: AVX, AVX2
+TEXT ·radix2SIMD(SB), NOSPLIT, $0-96
+	XORL AX, AX
+	MOVQ x_base+48(FP), CX
+	MOVQ y_base+72(FP), DX
+	MOVQ sum_base+0(FP), BX
+	MOVQ difference_base+24(FP), SI
+	MOVQ sum_len+8(FP), DI
+	SUBQ $+32, DI
+	JLT  done2
+
+loop1:
+	VMOVUPS (CX)(AX*4), Y0
+	VMOVUPS (DX)(AX*4), Y1
+	VADDPS  Y1, Y0, Y2
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS Y2, (BX)(AX*4)
+	VMOVUPS Y0, (SI)(AX*4)
+	VMOVUPS 32(CX)(AX*4), Y0
+	VMOVUPS 32(DX)(AX*4), Y1
+	VADDPS  Y1, Y0, Y2
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS Y2, 32(BX)(AX*4)
+	VMOVUPS Y0, 32(SI)(AX*4)
+	VMOVUPS 64(CX)(AX*4), Y0
+	VMOVUPS 64(DX)(AX*4), Y1
+	VADDPS  Y1, Y0, Y2
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS Y2, 64(BX)(AX*4)
+	VMOVUPS Y0, 64(SI)(AX*4)
+	VMOVUPS 96(CX)(AX*4), Y0
+	VMOVUPS 96(DX)(AX*4), Y1
+	VADDPS  Y1, Y0, Y2
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS Y2, 96(BX)(AX*4)
+	VMOVUPS Y0, 96(SI)(AX*4)
+	ADDQ    $+32, AX
+	SUBQ    $+32, DI
+	JGE     loop1
+
+done2:
+	ADDQ $+32, DI
+	SUBQ $+8, DI
+	JLT  done4
+
+loop3:
+	VMOVUPS (CX)(AX*4), Y0
+	VMOVUPS (DX)(AX*4), Y1
+	VADDPS  Y1, Y0, Y2
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS Y2, (BX)(AX*4)
+	VMOVUPS Y0, (SI)(AX*4)
+	ADDQ    $+8, AX
+	SUBQ    $+8, DI
+	JGE     loop3
+
+done4:
+	ADDQ         $+8, DI
+	TESTQ        $0x00000007, DI
+	JZ           skip5
+	MOVQ         DI, R9
+	LEAQ         masks<>+32(SB), R8
+	NEGQ         R9
+	VMOVUPS      (R8)(R9*4), Y0
+	VMASKMOVPS   (CX)(AX*4), Y0, Y0
+	VMOVUPS      (R8)(R9*4), Y1
+	VMASKMOVPS   (DX)(AX*4), Y1, Y1
+	VADDPS       Y1, Y0, Y2
+	VSUBPS       Y1, Y0, Y0
+	VMOVAPS      Y2, Y1
+	LEAQ         (BX)(AX*4), CX
+	TESTQ        $0x00000004, DI
+	JZ           skip6
+	VMOVUPS      X1, (CX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $+16, CX
+
+skip6:
+	TESTQ   $0x00000002, DI
+	JZ      skip7
+	VMOVSD  X1, (CX)
+	VPSRLDQ $0x08, Y1, Y1
+	ADDQ    $+8, CX
+
+skip7:
+	TESTQ  $0x00000001, DI
+	JZ     skip8
+	VMOVSS X1, (CX)
+
+skip8:
+	VMOVAPS      Y0, Y0
+	LEAQ         (SI)(AX*4), AX
+	TESTQ        $0x00000004, DI
+	JZ           skip9
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, AX
+
+skip9:
+	TESTQ   $0x00000002, DI
+	JZ      skip10
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, AX
+
+skip10:
+	TESTQ  $0x00000001, DI
+	JZ     skip11
+	VMOVSS X0, (AX)
+
+skip11:
+skip5:
 	VZEROUPPER
 	RET

@@ -36,6 +36,18 @@ func splitPairsSIMD(re []float32, im []float32, frames []float32) { panic(absent
 
 func joinPairsSIMD(re []float32, im []float32, frames []float32) { panic(absent) }
 
+func radix4Span1SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int) {
+	panic(absent)
+}
+
+func radix4Span4SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int) {
+	panic(absent)
+}
+
+func radix4SpanWideSIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int) {
+	panic(absent)
+}
+
 func prefetchSIMD(data []byte) { panic(absent) }
 
 func widenU8SIMD(dst []float32, src []uint8) (clipped float64) { panic(absent) }
@@ -127,3 +139,5 @@ func tanhSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm [
 func intensitySIMD(level []float32, curvature []float32, valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, knee float32) {
 	panic(absent)
 }
+
+func radix2SIMD(sum []float32, difference []float32, x []float32, y []float32) { panic(absent) }

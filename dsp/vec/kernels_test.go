@@ -50,6 +50,7 @@ var kernels = []kernel{
 	mapping("Cubic", 2, 2e-6, func(r rows) { Cubic(r[0], r[1], -0.5, 2, 0.3-0.6i) }),
 	mapping("Radial", 2, 2e-6, func(r rows) { Radial(r[0], r[1], [4]float32{0.5, -0.2, 0.7, 0.3}, 0.4-0.1i) }),
 	mapping("Rotate", 4, 1e-6, func(r rows) { Rotate(r[0], r[1], r[2], r[3]) }),
+	mapping("Radix2", 4, 0, func(r rows) { Radix2(r[0], r[1], r[2], r[3]) }),
 
 	summing("CountOver", 1, 0, func(r rows, out []float64) { out[0] = float64(CountOver(r[0], 1)) }),
 	summing("Sum", 1, 2e-7, func(r rows, out []float64) { out[0] = Sum(r[0]) }),

@@ -16,7 +16,7 @@ import (
 )
 
 func main() {
-	avx2.Write(slices.Concat(convertKernels(), realKernels(), elementaryKernels(), complexKernels(), analyticKernels()))
+	avx2.Write(slices.Concat(convertKernels(), realKernels(), elementaryKernels(), complexKernels(), analyticKernels(), fourierKernels()))
 	if err := writeAbsent("../kernels_other.go", "../kernels_amd64.go"); err != nil {
 		log.Fatal(err)
 	}

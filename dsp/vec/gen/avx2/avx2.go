@@ -35,6 +35,7 @@ func Write(kernels []lane.Kernel) {
 	correlate()
 	gram()
 	transposes()
+	butterflies()
 	prefetch()
 	for _, k := range kernels {
 		compile(k)
