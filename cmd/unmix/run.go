@@ -43,15 +43,16 @@ func (f *pipelineFlags) build(source hw.Source) (*stream.Pipeline, error) {
 
 // run runs a pipeline into its sinks, and prints what it found. There is a report even if there is an error.
 func run(ctx context.Context, cmd *cobra.Command, p *stream.Pipeline, sinks ...stream.Sink) (*report.Report, error) {
-	if p.Info().Layout.Channels == 1 {
+	if p.Info().Layout.Channels == 1 && p.Filtering() == nil {
 		say(cmd, "One channel passes through as it is: parting stations on one frequency needs two antennas.")
 	}
 	log := report.NewLog(p.Info(), p.Method(), p.Lanes())
-	err := p.Run(ctx, append(sinks, log)...)
+	advisor := newAdvisor(p.Snapshot)
+	err := p.Run(ctx, append(sinks, log, advisor)...)
 	found := log.Report(p.Counts())
 	found.Alignment = report.AlignmentOf(p.Alignment())
 	found.Through(p.Filtering())
-	fmt.Fprint(cmd.ErrOrStderr(), found.Table())
+	fmt.Fprint(cmd.ErrOrStderr(), found.Table(), advisor.advice())
 	return found, err
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // EdgeBins is the narrowest edge whose response fits a Spectrum's margins, to −80 dB.
-const EdgeBins = 20
+const EdgeBins = 24
 
 // Band is a stretch of frequencies. Nothing passes outside its Width, which includes an Edge on either side.
 type Band struct{ Centre, Width, Edge float64 }
