@@ -1,0 +1,169 @@
+package channelize
+
+import (
+	"math"
+	"slices"
+
+	"github.com/unmix-sdr/unmix/dsp"
+)
+
+const (
+	holdSeconds = 0.15             // that a channel stays open after its station has gone
+	remembered  = 16 * MaxChannels // channels, beyond which the longest unheard is forgotten
+	narrowest   = 12e3             // Hz that a channel passes if it has the room, so that a bare carrier may start to speak
+	sameCarrier = 1.5e3            // Hz within which a station has come back
+	headroom    = 1.25             // a channel's flat width to its station's, whose edges are lost in the noise
+)
+
+// track is a channel and what is known of its station.
+type track struct {
+	*Channel
+	reach  float64 // of the station's core from the centre
+	heard  int     // the last survey that found the station
+	filter *Filter // nil unless open
+}
+
+// following keeps the channels of the stations that surveys find.
+type following struct {
+	size        int
+	hertz, edge float64 // cycles a frame
+	hold        int     // surveys
+	surveys     int
+	tracks      []*track
+	open        []*track
+	spare       map[int][]*Filter // by decimation
+	opened      int               // channels so far
+	passed      int
+	pool        dsp.Pool
+	pieces      []Piece
+}
+
+func newFollowing(size int, hertz float64, hold int) *following {
+	return &following{size: size, hertz: hertz, edge: EdgeBins / float64(size), hold: hold, spare: map[int][]*Filter{}}
+}
+
+// apart reports whether two frequencies are the centres of different open channels.
+func (f *following) apart(a, b float64) bool {
+	at := func(centre float64) int {
+		return slices.IndexFunc(f.open, func(t *track) bool { return f.isCentred(t, centre) })
+	}
+	i, j := at(a), at(b)
+	return i >= 0 && j >= 0 && i != j
+}
+
+func (f *following) isCentred(t *track, centre float64) bool {
+	return math.Abs(centre-t.Centre) < max(sameCarrier*f.hertz, t.reach/4)
+}
+
+// holds reports whether a station's core passes through a channel.
+func (f *following) holds(t *track, s station) bool {
+	return t.Width == 1 || s.core.reach(t.Centre) <= (t.Width-f.edge)/2
+}
+
+// update follows the stations of a survey, the first of them if there are too many.
+func (f *following) update(stations []station) {
+	f.surveys++
+	for _, s := range stations {
+		t := f.serving(s)
+		if t == nil && s.current {
+			t = f.start(s)
+		}
+		if t == nil {
+			continue
+		}
+		if t.heard = f.surveys; s.current {
+			const shrink = 0.95 // a survey
+			t.reach = max(s.core.reach(t.Centre), shrink*t.reach)
+		}
+	}
+	for _, t := range f.open {
+		if band := f.band(t); math.Abs(band.Width-t.filter.band.Width) > f.edge/4 {
+			t.filter.SetBand(band)
+		}
+	}
+}
+
+// serving returns the nearest open channel that a station lies within, if any.
+func (f *following) serving(s station) (nearest *track) {
+	for _, t := range f.open {
+		distance := math.Abs(s.centre - t.Centre)
+		if distance < max(t.reach, 2*sameCarrier*f.hertz) && f.holds(t, s) &&
+			(nearest == nil || distance < math.Abs(s.centre-nearest.Centre)) {
+			nearest = t
+		}
+	}
+	return nearest
+}
+
+// start opens a channel for a station, its old one if it has one. If there is no room, it returns that unopened.
+func (f *following) start(s station) *track {
+	width := min(max(2*headroom*s.skirts.reach(s.centre), narrowest*f.hertz)+2*f.edge, 1)
+	i := slices.IndexFunc(f.tracks, func(t *track) bool {
+		return t.filter == nil && f.isCentred(t, s.centre) && f.holds(t, s) && t.Width < 4*width
+	})
+	var t *track
+	if i >= 0 {
+		t = f.tracks[i]
+	} else {
+		t = f.remember(s.centre, width)
+	}
+	if len(f.open) == MaxChannels {
+		if i < 0 {
+			f.passed++
+		}
+		return t
+	}
+	if t.ID == 0 {
+		f.opened++
+		t.ID = f.opened
+	}
+	t.reach = 0
+	f.open = append(f.open, t)
+	band := Band{t.Centre, t.Width, f.edge}
+	if spare := f.spare[t.Decimation]; len(spare) > 0 {
+		t.filter, f.spare[t.Decimation] = spare[len(spare)-1], spare[:len(spare)-1]
+		t.filter.SetBand(band)
+	} else {
+		t.filter = NewFilter(f.size, t.Decimation, band)
+	}
+	return t
+}
+
+// remember returns a new channel, as yet without an ID.
+func (f *following) remember(centre, width float64) *track {
+	if len(f.tracks) == remembered {
+		oldest := slices.MinFunc(f.tracks, func(a, b *track) int { return a.heard - b.heard })
+		f.tracks = slices.DeleteFunc(f.tracks, func(t *track) bool { return t == oldest })
+	}
+	decimation := min(1<<int(math.Log2(1/width)), f.size/8)
+	t := &track{Channel: &Channel{Centre: centre, Width: width, Decimation: decimation}}
+	f.tracks = append(f.tracks, t)
+	return t
+}
+
+// band returns as much of a channel as its neighbours leave it: the gap between two cores is shared equally.
+func (f *following) band(t *track) Band {
+	half := t.Width / 2
+	for _, other := range f.open {
+		if distance := math.Abs(other.Centre - t.Centre); distance > max(t.reach, other.reach, 2*sameCarrier*f.hertz) {
+			half = min(half, (distance+t.reach-other.reach+f.edge)/2)
+		}
+	}
+	return Band{t.Centre, 2 * max(half, f.edge), f.edge}
+}
+
+// extract returns the open channels' pieces of a spectrum, and closes those that have long been silent, or all.
+func (f *following) extract(s *Spectrum, last bool) []Piece {
+	f.pieces = f.pieces[:0]
+	for _, t := range f.open {
+		piece := Piece{t.Channel, t.filter.Extract(s, &f.pool), last || f.surveys-t.heard > f.hold}
+		if piece.Block != nil || piece.Last {
+			f.pieces = append(f.pieces, piece)
+		}
+		if piece.Last {
+			f.spare[t.Decimation], t.filter = append(f.spare[t.Decimation], t.filter), nil
+		}
+	}
+	f.open = slices.DeleteFunc(f.open, func(t *track) bool { return t.filter == nil })
+	return f.pieces
+}
