@@ -83,6 +83,9 @@ func affineSIMD(dst []float32, src []float32, gain float32, shift float32)
 func productSIMD(dst []float32, x []float32, y []float32)
 
 //go:noescape
+func addProductSIMD(dst []float32, x []float32, y []float32)
+
+//go:noescape
 func addRampSIMD(dst []float32, x []float32, index []float32, first float32, step float32)
 
 //go:noescape

@@ -5679,6 +5679,96 @@ skip5:
 	VZEROUPPER
 	RET
 
+// func addProductSIMD(dst []float32, x []float32, y []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·addProductSIMD(SB), NOSPLIT, $0-72
+	XORL AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), BX
+	MOVQ dst_len+8(FP), SI
+	SUBQ $+32, SI
+	JLT  done2
+
+loop1:
+	VMOVUPS     (CX)(AX*4), Y0
+	VMOVUPS     (DX)(AX*4), Y1
+	VMOVUPS     (BX)(AX*4), Y2
+	VFMADD231PS Y2, Y1, Y0
+	VMOVUPS     Y0, (CX)(AX*4)
+	VMOVUPS     32(CX)(AX*4), Y0
+	VMOVUPS     32(DX)(AX*4), Y1
+	VMOVUPS     32(BX)(AX*4), Y2
+	VFMADD231PS Y2, Y1, Y0
+	VMOVUPS     Y0, 32(CX)(AX*4)
+	VMOVUPS     64(CX)(AX*4), Y0
+	VMOVUPS     64(DX)(AX*4), Y1
+	VMOVUPS     64(BX)(AX*4), Y2
+	VFMADD231PS Y2, Y1, Y0
+	VMOVUPS     Y0, 64(CX)(AX*4)
+	VMOVUPS     96(CX)(AX*4), Y0
+	VMOVUPS     96(DX)(AX*4), Y1
+	VMOVUPS     96(BX)(AX*4), Y2
+	VFMADD231PS Y2, Y1, Y0
+	VMOVUPS     Y0, 96(CX)(AX*4)
+	ADDQ        $+32, AX
+	SUBQ        $+32, SI
+	JGE         loop1
+
+done2:
+	ADDQ $+32, SI
+	SUBQ $+8, SI
+	JLT  done4
+
+loop3:
+	VMOVUPS     (CX)(AX*4), Y0
+	VMOVUPS     (DX)(AX*4), Y1
+	VMOVUPS     (BX)(AX*4), Y2
+	VFMADD231PS Y2, Y1, Y0
+	VMOVUPS     Y0, (CX)(AX*4)
+	ADDQ        $+8, AX
+	SUBQ        $+8, SI
+	JGE         loop3
+
+done4:
+	ADDQ         $+8, SI
+	TESTQ        $0x00000007, SI
+	JZ           skip5
+	MOVQ         SI, R8
+	LEAQ         masks<>+32(SB), DI
+	NEGQ         R8
+	VMOVUPS      (DI)(R8*4), Y0
+	VMASKMOVPS   (CX)(AX*4), Y0, Y0
+	VMOVUPS      (DI)(R8*4), Y1
+	VMASKMOVPS   (DX)(AX*4), Y1, Y1
+	VMOVUPS      (DI)(R8*4), Y2
+	VMASKMOVPS   (BX)(AX*4), Y2, Y2
+	VFMADD231PS  Y2, Y1, Y0
+	VMOVAPS      Y0, Y0
+	LEAQ         (CX)(AX*4), AX
+	TESTQ        $0x00000004, SI
+	JZ           skip6
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, AX
+
+skip6:
+	TESTQ   $0x00000002, SI
+	JZ      skip7
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, AX
+
+skip7:
+	TESTQ  $0x00000001, SI
+	JZ     skip8
+	VMOVSS X0, (AX)
+
+skip8:
+skip5:
+	VZEROUPPER
+	RET
+
 // func addRampSIMD(dst []float32, x []float32, index []float32, first float32, step float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·addRampSIMD(SB), NOSPLIT, $0-80

@@ -74,6 +74,8 @@ func affineSIMD(dst []float32, src []float32, gain float32, shift float32) { pan
 
 func productSIMD(dst []float32, x []float32, y []float32) { panic(absent) }
 
+func addProductSIMD(dst []float32, x []float32, y []float32) { panic(absent) }
+
 func addRampSIMD(dst []float32, x []float32, index []float32, first float32, step float32) {
 	panic(absent)
 }

@@ -33,6 +33,7 @@ var kernels = []kernel{
 	mapping("BlankInPlace", 1, 0, func(r rows) { Blank(r[0], r[0], 1) }),
 	mapping("Affine", 2, 3e-7, func(r rows) { Affine(r[0], r[1], 0.7, -0.3) }),
 	mapping("Product", 3, 0, func(r rows) { Product(r[0], r[1], r[2]) }),
+	mapping("AddProduct", 3, 1e-6, func(r rows) { AddProduct(r[0], r[1], r[2]) }),
 	mapping("AddRamp", 3, 1e-6, func(r rows) { AddRamp(r[0], r[1], r[2], 5, 0.1) }),
 	mapping("Exp", 2, 2e-7, func(r rows) { Exp(r[0], r[1]) }),
 	mapping("Sqrt", 2, 0, func(r rows) { Sqrt(r[0], r[1]) }),

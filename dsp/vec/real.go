@@ -72,6 +72,18 @@ func Product(dst, x, y []float32) {
 	}
 }
 
+// AddProduct adds x·y to dst.
+func AddProduct(dst, x, y []float32) {
+	x, y = head(x, len(dst)), head(y, len(dst))
+	if accelerated {
+		addProductSIMD(dst, x, y)
+		return
+	}
+	for i := range dst {
+		dst[i] += x[i] * y[i]
+	}
+}
+
 // AddRamp adds x·step·(first + index) to dst. first + index is a whole number under 2²⁴, so it is exact, and an
 // element's value does not depend on where a call begins.
 func AddRamp(dst, x, index []float32, first, step float32) {

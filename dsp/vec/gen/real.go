@@ -15,6 +15,7 @@ func realKernels() []Kernel {
 		Define("affine", "func(dst, src []float32, gain, shift float32)",
 			Store("dst", Scalar("shift").AddProduct(src, Scalar("gain")))),
 		Define("product", "func(dst, x, y []float32)", Store("dst", x.Mul(Load("y")))),
+		Define("addProduct", "func(dst, x, y []float32)", Store("dst", Load("dst").AddProduct(x, Load("y")))),
 		Define("addRamp", "func(dst, x, index []float32, first, step float32)",
 			Store("dst", Load("dst").AddProduct(x, ramp))),
 	}
