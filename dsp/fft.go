@@ -30,6 +30,9 @@ func NewFFT(n int) *FFT {
 	return f
 }
 
+// Len returns the number of points.
+func (f *FFT) Len() int { return f.scratch.Len() }
+
 // twiddleTables holds a table for each size that has been asked for. A transform shares those of the smaller sizes.
 var twiddleTables [bits.UintSize]struct {
 	sync.Once
@@ -60,7 +63,7 @@ func (f *FFT) Inverse(dst, src Tile) { f.channels(dst, src, 1, 0) }
 
 // channels takes the given row of each channel as its real and its imaginary part. Swapped, they give the inverse.
 func (f *FFT) channels(dst, src Tile, re, im int) {
-	if n := f.scratch.Len(); dst.Len() != n || src.Len() != n {
+	if dst.Len() != f.Len() || src.Len() != f.Len() {
 		panic("dsp: tile is not of the FFT's size")
 	}
 	for row := 0; row < src.Rows; row += 2 {

@@ -5,8 +5,6 @@ import (
 	"math/cmplx"
 	"slices"
 
-	"gonum.org/v1/gonum/dsp/fourier"
-
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/dsp/vec"
 	"github.com/unmix-sdr/unmix/ica/cmat"
@@ -114,25 +112,17 @@ func (r *reader) squareLines(x dsp.Tile) (lines []float64) {
 	const most, standsOut = 3, 8
 	// Each channel times one blend of all holds every product.
 	blend := mix(&r.u, askew(x.Channels()).Slice(0, 1), x)
-	power, product, samples := make([]float64, x.Len()), dsp.Tile{}, make([]complex64, x.Len())
-	fft, values := fourier.NewCmplxFFT(x.Len()), make([]complex128, x.Len())
+	fft, power, product := dsp.NewFFT(x.Len()), make([]float32, x.Len()), dsp.Tile{}
 	product.Resize(1, x.Len())
 	for k := range x.Channels() {
 		copy(product.Row(0), x.Row(2*k))
 		copy(product.Row(1), x.Row(2*k+1))
 		vec.Rotate(product.Row(0), product.Row(1), blend.Row(0), blend.Row(1))
-		product.Store(samples)
-		for i, v := range samples {
-			values[i] = complex128(v)
-		}
-		for bin, v := range fft.Coefficients(values, values) {
-			power[bin] += cmat.Power(v)
-		}
+		fft.Forward(product, product)
+		vec.AddProduct(power, product.Row(0), product.Row(0))
+		vec.AddProduct(power, product.Row(1), product.Row(1))
 	}
-	level := 0.0
-	for _, p := range power {
-		level += p / float64(len(power))
-	}
+	level := float32(vec.Sum(power) / float64(len(power)))
 	for len(lines) < most && slices.Max(power) > standsOut*level {
 		peak := slices.Index(power, slices.Max(power))
 		lines = append(lines, math.Remainder(float64(peak)/float64(len(power)), 1))

@@ -1,13 +1,13 @@
 package align
 
 import (
-	"math"
-	"math/cmplx"
+	"slices"
+	"sync"
 
-	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/dsp/window"
 
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/vec"
 )
 
 const (
@@ -22,55 +22,48 @@ func (s *searcher) probe(reference, follower *dsp.History, from, theirs int64, n
 		standsOut = 30 // times the correlation's mean power; chance reaches some 17 in a whole window
 		lags      = probeSize - probeFrames
 	)
-	fft, height := fourier.NewCmplxFFT(probeSize), float64(standsOut)
+	fft, height := dsp.NewFFT(probeSize), float64(standsOut)
 	margin := int64(max(n-probeFrames, 0) / 8)
 	starts := [2]int64{from + margin, from + 7*margin} // between them they reach 7/8 of the window either way
-	var probes [len(starts)][]complex128
+	var probes [len(starts)]dsp.Tile
 	for k, start := range starts {
-		probes[k] = whitened(fft, window.HannComplex(s.samples(reference, start, probeFrames)))
+		y, _ := firstChannel(reference, &s.a, start, probeFrames)
+		vec.Product(y.Row(0), y.Row(0), probeTaper())
+		vec.Product(y.Row(1), y.Row(1), probeTaper())
+		whiten(spectrum(&probes[k], fft, y))
 	}
-	product := make([]complex128, probeSize)
 	for block := theirs; block < theirs+int64(n-probeFrames); block += lags {
-		B := whitened(fft, s.samples(follower, block, probeSize))
+		B, _ := firstChannel(follower, &s.a, block, probeSize)
+		fft.Forward(B, B)
+		whiten(B)
 		for k, A := range probes {
-			mean := 0.0
-			for i := range product {
-				product[i] = B[i] * cmplx.Conj(A[i])
-				mean += power(product[i])
+			product := timesConjugate(&s.product, B, A)
+			mean := energy(product)
+			fft.Inverse(product, product)
+			heights := powers(product.Slice(0, lags))
+			if vec.CountOver(heights, float32(height*mean)) == 0 {
+				continue
 			}
-			for shift, v := range fft.Sequence(product, product)[:lags] {
-				if power(v) > height*mean {
-					best, found = match{lag: block + int64(shift) - starts[k], at: starts[k] + probeFrames/2}, true
-					height = power(v) / mean
-				}
+			if peak := slices.Max(heights); float64(peak) > height*mean {
+				best, found = match{lag: block + int64(slices.Index(heights, peak)) - starts[k], at: starts[k] + probeFrames/2}, true
+				height = float64(peak) / mean
 			}
 		}
 	}
 	return best, found
 }
 
-func (s *searcher) samples(h *dsp.History, from int64, n int) []complex128 {
-	y, _ := firstChannel(h, &s.a, from, n)
-	re, im := y.IQ(0)
-	z := make([]complex128, n)
-	for i := range z {
-		z[i] = complex(float64(re[i]), float64(im[i]))
+var probeTaper = sync.OnceValue(func() (taper []float32) {
+	for _, w := range window.NewValues(window.Hann, probeFrames) {
+		taper = append(taper, float32(w))
 	}
-	return z
-}
+	return taper
+})
 
-// whitened returns the spectrum of z with every part of the band at one power, so that no station drowns the rest.
-func whitened(fft *fourier.CmplxFFT, z []complex128) []complex128 {
+// whiten brings every part of a spectrum to one power, so that no station drowns the rest.
+func whiten(spectrum dsp.Tile) {
 	const width = probeSize / dsp.Bins
-	Z := fft.Coefficients(nil, padded(z, probeSize))
 	for from := 0; from < probeSize; from += width {
-		energy := 1e-30
-		for _, v := range Z[from:][:width] {
-			energy += power(v)
-		}
-		for i := from; i < from+width; i++ {
-			Z[i] *= complex(1/math.Sqrt(energy), 0)
-		}
+		setEnergy(spectrum.Slice(from, from+width), 1)
 	}
-	return Z
 }

@@ -3,10 +3,7 @@ package align
 import (
 	"math"
 	"math/bits"
-	"math/cmplx"
 	"slices"
-
-	"gonum.org/v1/gonum/dsp/fourier"
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/dsp/vec"
@@ -25,7 +22,7 @@ const (
 // searcher holds the scratch space for finding a follower.
 type searcher struct {
 	a, b, product dsp.Tile
-	means         []float32
+	ours, theirs  dsp.Tile // envelopes or spectra
 }
 
 // match is a lag, and a frame of the reference round which both receivers hear it well.
@@ -58,17 +55,16 @@ func (s *searcher) correlate(reference, follower *dsp.History, from, theirs int6
 	if others == ours {
 		least, most = -ours*7/8, ours*7/8
 	}
-	a, b := s.envelopes(reference, from, ours, step), s.envelopes(follower, theirs, others, step)
-	fft, heights := fourier.NewCmplxFFT(size), make([]float64, most-least+1)
-	for d := range a {
-		A, B := fft.Coefficients(nil, padded(a[d], size)), fft.Coefficients(nil, padded(b[d], size))
-		for i := range B {
-			B[i] *= cmplx.Conj(A[i]) / complex(float64(size), 0)
-		}
-		fft.Sequence(B, B)
+	a, b := s.envelopes(&s.ours, reference, from, ours, step), s.envelopes(&s.theirs, follower, theirs, others, step)
+	fft, heights := dsp.NewFFT(size), make([]float64, most-least+1)
+	A, B := spectrum(&s.a, fft, a), spectrum(&s.b, fft, b)
+	for d := range envelopeDelays {
+		product := timesConjugate(&s.product, B.Select(d, d+1), A.Select(d, d+1))
+		fft.Inverse(product, product)
+		sums := powers(product)
 		for shift := least; shift <= most; shift++ {
 			overlap := min(ours, others-shift) - max(0, -shift)
-			heights[shift-least] += power(B[(shift+size)%size]) / float64(overlap)
+			heights[shift-least] += float64(sums[(shift+size)%size]) / float64(overlap)
 		}
 	}
 	peak := slices.Max(heights)
@@ -80,8 +76,8 @@ func (s *searcher) correlate(reference, follower *dsp.History, from, theirs int6
 	const memory = finePoints / zoom / 2
 	for i := max(0, -shift); i < min(ours, others-shift); i++ {
 		agreement *= 1 - 1.0/memory
-		for d := range a {
-			agreement += math.Sqrt(power(a[d][i]) * power(b[d][i+shift]))
+		for d := range envelopeDelays {
+			agreement += math.Sqrt(powerAt(a, d, i) * powerAt(b, d, i+shift))
 		}
 		if agreement > best {
 			best, at = agreement, max(i-memory/2, -shift, 0)
@@ -90,42 +86,40 @@ func (s *searcher) correlate(reference, follower *dsp.History, from, theirs int6
 	return match{lag: theirs - from + int64(shift*step), at: from + int64(at*step)}, peak / (heights[len(heights)/2] + 1e-300)
 }
 
-func padded(x []complex128, size int) []complex128 {
-	return append(slices.Clip(x), make([]complex128, size-len(x))...)
-}
-
-// envelopes returns how each envelope changes from point to point, at unit power. Changes make a sharper peak than
-// levels, and bursts a less lopsided one.
-func (s *searcher) envelopes(h *dsp.History, from int64, points, step int) (all [len(envelopeDelays)][]complex128) {
+// envelopes sets a channel of dst to how each envelope changes from point to point, at unit power, and returns it.
+// Changes make a sharper peak than levels, and bursts a less lopsided one.
+func (s *searcher) envelopes(dst *dsp.Tile, h *dsp.History, from int64, points, step int) dsp.Tile {
 	const batch = 1 << 14 // frames
 	longest, count := slices.Max(envelopeDelays[:]), max(batch/step, 1)
 	ones := vec.Dense(slices.Repeat([]float32{1}, step), step, 1)
-	s.means = slices.Grow(s.means[:0], 2*count)[:2*count]
+	dst.Resize(len(envelopeDelays), points)
+	var levels []float64 // of each batch; they may lie beyond float32
 	for done := 0; done < points; done += count {
 		n := min(count, points-done)
 		y, level := firstChannel(h, &s.a, from+int64(done*step), n*step+longest)
+		levels = append(levels, level)
 		for d, delay := range envelopeDelays {
 			product := timesConjugate(&s.product, y.Slice(delay, delay+n*step), y.Slice(0, n*step))
 			for part := range 2 {
-				vec.Mul(vec.Dense(s.means[part*n:], n, 1), vec.Dense(product.Row(part), n, step), ones, nil)
-			}
-			for i := range n {
-				all[d] = append(all[d], complex(level*float64(s.means[i]), level*float64(s.means[n+i])))
+				vec.Mul(vec.Dense(dst.Row(2*d + part)[done:], n, 1), vec.Dense(product.Row(part), n, step), ones, nil)
 			}
 		}
 	}
-	for _, envelope := range all {
-		energy := 0.0
+	loudest := slices.Max(levels) + 1e-300
+	for k, level := range levels {
+		scale(dst.Slice(k*count, min((k+1)*count, points)), level/loudest)
+	}
+	for row := range dst.Rows {
+		x := dst.Row(row)
 		for i := range points - 1 {
-			envelope[i] = envelope[i+1] - envelope[i]
-			energy += power(envelope[i])
+			x[i] = x[i+1] - x[i]
 		}
-		envelope[points-1] = 0
-		for i := range envelope {
-			envelope[i] *= complex(1/math.Sqrt(energy/float64(points)+1e-300), 0)
-		}
+		x[points-1] = 0
 	}
-	return all
+	for d := range envelopeDelays {
+		setEnergy(dst.Select(d, d+1), float64(points))
+	}
+	return *dst
 }
 
 // carrier returns the follower's carrier offset in cycles a frame, up to a limit: the line in the product of the two
@@ -134,18 +128,15 @@ func (s *searcher) carrier(reference, follower *dsp.History, m match, limit floa
 	const n, spread = 2 * snippet, 4
 	a, _ := firstChannel(reference, &s.a, m.at-n/2, n)
 	b, _ := firstChannel(follower, &s.b, m.at-n/2+m.lag-spread, n+2*spread)
-	fft, line, heights := fourier.NewCmplxFFT(2*n), make([]complex128, 2*n), make([]float64, 2*n)
+	const size = 2 * n
+	fft, heights := dsp.NewFFT(size), make([]float32, size)
 	for shift := 0; shift <= 2*spread; shift += spread / 2 {
-		re, im := timesConjugate(&s.product, b.Slice(shift, shift+n), a).IQ(0)
-		clear(line)
-		for i := range re {
-			line[i] = complex(float64(re[i]), float64(im[i]))
-		}
-		for bin, v := range fft.Coefficients(line, line) {
-			if math.Abs(fft.Freq(bin)) <= limit {
-				heights[bin] += power(v)
-			}
-		}
+		re, im := spectrum(&s.ours, fft, timesConjugate(&s.product, b.Slice(shift, shift+n), a)).IQ(0)
+		vec.AddProduct(heights, re, re)
+		vec.AddProduct(heights, im, im)
 	}
-	return fft.Freq(slices.Index(heights, slices.Max(heights)))
+	if reach := int(min(limit, 0.5) * size); reach < size/2 {
+		clear(heights[reach+1 : size-reach])
+	}
+	return math.Remainder(float64(slices.Index(heights, slices.Max(heights)))/size, 1)
 }

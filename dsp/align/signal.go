@@ -22,14 +22,48 @@ func standardize(y dsp.Tile) (power float64) {
 	for i := range y.Rows {
 		vec.Affine(y.Row(i), y.Row(i), 1, float32(-vec.Sum(y.Row(i))/n))
 	}
-	var sums [4]float64
-	vec.Gram(sums[:], y.Matrix)
-	if power = (sums[0] + sums[3]) / n; power > 1e-70 {
-		for i := range y.Rows {
-			vec.Affine(y.Row(i), y.Row(i), float32(1/math.Sqrt(power)), 0)
-		}
+	if power = energy(y) / n; power > 1e-70 {
+		scale(y, 1/math.Sqrt(power))
 	}
 	return power
+}
+
+func scale(y dsp.Tile, gain float64) {
+	for i := range y.Rows {
+		vec.Affine(y.Row(i), y.Row(i), float32(gain), 0)
+	}
+}
+
+// energy returns Σ|y|² of one channel.
+func energy(y dsp.Tile) float64 {
+	var sums [4]float64
+	vec.Gram(sums[:], y.Matrix)
+	return sums[0] + sums[3]
+}
+
+// setEnergy scales one channel to an energy, unless it is silent.
+func setEnergy(y dsp.Tile, to float64) { scale(y, math.Sqrt(to/(energy(y)+1e-60))) }
+
+// spectrum sets dst to the transform of y, padded with zeros, and returns it.
+func spectrum(dst *dsp.Tile, fft *dsp.FFT, y dsp.Tile) dsp.Tile {
+	dst.Resize(y.Channels(), fft.Len())
+	for i := range y.Rows {
+		clear(dst.Row(i)[copy(dst.Row(i), y.Row(i)):])
+	}
+	fft.Forward(*dst, *dst)
+	return *dst
+}
+
+// powers returns |y|² of one channel, in place of its real part.
+func powers(y dsp.Tile) []float32 {
+	re, im := y.IQ(0)
+	vec.Power(re, re, im)
+	return re
+}
+
+func powerAt(y dsp.Tile, channel, i int) float64 {
+	re, im := y.IQ(channel)
+	return square(float64(re[i])) + square(float64(im[i]))
 }
 
 // timesConjugate sets dst to a·b*, for one channel each, and returns it.
