@@ -106,10 +106,11 @@ func (s *strand) addGaps(lane dsp.Tile, noise *hiss, floor float64) {
 // eachRun calls do on matching bins of a lane's spectrum and the channel's, in runs over which neither wraps round.
 func (s *strand) eachRun(lane dsp.Tile, gains []float32, do func(wide, narrow, gains []float32)) {
 	size, n := lane.Len(), len(gains)
-	for i, run := 0, 0; i < n; i += run {
+	for i := 0; i < n; {
 		wide, narrow := (s.bin+i-n/2)&(size-1), (i+n/2)&(n-1)
-		run = min(size-wide, n-narrow, n-i)
+		run := min(size-wide, n-narrow, n-i)
 		do(lane.Row(0)[wide:][:run], s.narrow.Row(0)[narrow:], gains[i:])
 		do(lane.Row(1)[wide:][:run], s.narrow.Row(1)[narrow:], gains[i:])
+		i += run
 	}
 }

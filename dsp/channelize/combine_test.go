@@ -144,7 +144,7 @@ func TestCombinerIsNeverSilentOrNaN(t *testing.T) {
 		c.Add(0, fastChannel, input)
 		for lane, z := range combined(t, c, 0, 2*combineHop, floor) {
 			for i := range len(z) - 2 { // a single value may round to zero
-				if z[i]-z[i] != 0 || [3]complex64(z[i:]) == [3]complex64{} {
+				if !(cmplx.Abs(complex128(z[i])) <= math.MaxFloat32) || [3]complex64(z[i:]) == [3]complex64{} {
 					t.Fatalf("floor %g: lane %d has %v at frame %d", floor, lane, z[i:i+3], i)
 				}
 			}
