@@ -45,7 +45,7 @@ type Scanner struct {
 	end       int64   // of the last block
 	ended     bool
 	meter     *meter
-	survey    *survey
+	census    *census
 	following *following
 }
 
@@ -67,9 +67,9 @@ func NewScanner(layout dsp.Layout, rate float64) *Scanner {
 		meter:     newMeter(layout.Channels, size),
 		following: newFollowing(size, hertz, int(math.Ceil(holdSeconds/(hop*float64(spectra))))),
 	}
-	s.survey = newSurvey(&s.looks, size, hertz)
+	s.census = newCensus(&s.looks, size, hertz)
 	for i := range s.looks {
-		s.looks[i] = newLook(spectra, layout.Channels, size/cellBins)
+		s.looks[i] = newLook(spectra, layout.Channels, size/scanBins)
 	}
 	return s
 }
@@ -105,7 +105,7 @@ func (s *Scanner) Next() (pieces []Piece, start, end int64, ok bool) {
 			return nil, 0, 0, false
 		}
 		s.makeDo()
-		s.following.update(s.survey.stations(s.following.apart))
+		s.following.update(s.census.stations(s.following.apart))
 		s.surveyed = true
 	}
 	spectrum := &s.looks[0].spectra[s.given]
@@ -149,7 +149,7 @@ func (s *Scanner) makeDo() {
 func (s *Scanner) Size() int { return s.bank.size }
 
 // Floor returns the power a frame of the quietest antenna's noise, over the whole band, as last estimated.
-func (s *Scanner) Floor() float64 { return s.survey.noise }
+func (s *Scanner) Floor() float64 { return s.census.noise }
 
 // Passed returns how many channels were not followed because MaxChannels were.
 func (s *Scanner) Passed() int { return s.following.passed }

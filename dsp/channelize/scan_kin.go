@@ -13,102 +13,147 @@ const (
 	closest    = 4e3   // Hz; nearer peaks always are
 	audioReach = 10e3  // Hz from a carrier to its furthest sideband
 	widestKey  = 250e3 // Hz between the tones of FSK
+	faint      = 15    // a station's level to that of its spurs, at least
 	takesTurns = -0.5  // the correlation of two tones' envelopes
 	keepsTime  = 0.6   // and of a spur's with its cause
 )
 
 // adopt gives a peak to a stronger station that accounts for it, and reports whether there is one.
-func (v *survey) adopt(peak station, apart func(a, b float64) bool) bool {
+func (c *census) adopt(peak station, apart func(a, b float64) bool) bool {
 	var nearest *station
-	for i := range v.found {
-		s := &v.found[i]
+	gap := math.Inf(1)
+	for i := range c.found {
+		s := &c.found[i]
 		if apart(s.centre, peak.centre) {
 			continue
 		}
-		if v.isSideband(peak, s) {
+		if c.isSideband(peak, s) || c.isSidelobe(peak, s) {
 			if peak.level > skirtDepth*s.level {
 				s.skirts = s.skirts.join(peak.skirts)
 			}
+			c.blame(peak, s)
 			return true
 		}
-		if nearest == nil || s.core.reach(peak.centre)-s.core.width() < nearest.core.reach(peak.centre)-nearest.core.width() {
-			nearest = s
+		if g := math.Abs(peak.centre-s.centre) - s.core.width()/2; g < gap {
+			nearest, gap = s, g
 		}
 	}
-	if nearest == nil {
-		return false
-	}
-	if v.isOtherTone(peak, nearest) {
+	if nearest != nil && c.isOtherTone(peak, nearest) {
 		nearest.core, nearest.skirts = nearest.core.join(peak.core), nearest.skirts.join(peak.skirts)
 		nearest.centre, nearest.current = nearest.core.centre(), nearest.current || peak.current
 		return true
 	}
-	for i := range v.found[:min(len(v.found), 3)] {
-		if s := &v.found[i]; !apart(s.centre, peak.centre) && v.isSpur(peak, s) {
+	const suspects = 3 // the strongest stations
+	for i := range min(len(c.found), suspects) {
+		s := &c.found[i]
+		if peak.level < s.level/faint && !apart(s.centre, peak.centre) &&
+			(c.wasBlamed(peak, s) || c.isSplatter(peak, s) || c.isSpur(peak, s)) {
+			c.blame(peak, s)
 			return true
 		}
 	}
 	return false
 }
 
-// isSideband reports whether a peak is a station's sideband or sidelobe: near, weaker, and mirrored on the other side.
-func (v *survey) isSideband(peak station, s *station) bool {
-	distance := math.Abs(peak.centre - s.centre)
-	if distance < max(closest*v.hertz, s.core.width()/2) {
-		return true
-	}
-	mirror := v.cell(2*s.centre - peak.centre)
-	if mirror < 1 || mirror >= len(v.level) {
-		return false
-	}
-	if ratio := max(v.level[mirror-1], v.level[mirror]) / peak.level; ratio < 0.4 || ratio > 4 {
-		return false
-	}
-	if distance < audioReach*v.hertz && peak.level < s.level/3 {
-		return true
-	}
-	// The sidelobes of keying fall as the square of distance, and leave little of the floor to be seen between them.
-	falloff := s.core.width() / distance
-	return peak.level < s.level*falloff*falloff/4 && v.vacancy(s.centre, peak.centre) < peak.core.width()/2+v.vacancy(peak.core.low, peak.core.high)
+// blame is the last finding that a cell's power was a stronger station's doing.
+type blame struct {
+	survey       int
+	level, cause float64 // the peak's level, and the station's frequency
 }
 
-// vacancy returns the width of the widest stretch between two frequencies that is down at the floor.
-func (v *survey) vacancy(a, b float64) float64 {
-	var run, longest int
-	for i := v.cell(min(a, b)); i < v.cell(max(a, b)); i++ {
-		if run++; v.level[i] > vacant*v.floor[i] {
-			run = 0
-		}
-		longest = max(longest, run)
+func (c *census) blame(peak station, s *station) {
+	for i := max(peak.top-2, c.cell(peak.core.low)); i < min(peak.top+3, c.cell(peak.core.high)); i++ {
+		c.blames[i] = blame{c.onsets.surveys, peak.level, s.centre}
 	}
-	return float64(longest) / float64(len(v.level))
+}
+
+// wasBlamed reports whether a peak was lately put down to a station, and has not grown much since.
+func (c *census) wasBlamed(peak station, s *station) bool {
+	const lately = 8 // surveys
+	b := c.blames[peak.top]
+	return c.onsets.surveys-b.survey <= lately && peak.level < 4*b.level && b.cause > s.skirts.low && b.cause < s.skirts.high
+}
+
+// isSideband reports whether a peak is a station's sideband: within it, or near, weaker, and mirrored on the other side.
+func (c *census) isSideband(peak station, s *station) bool {
+	distance := math.Abs(peak.centre - s.centre)
+	if distance < max(closest*c.hertz, s.core.width()/2) {
+		return true
+	}
+	return distance < audioReach*c.hertz && peak.level < s.level/3 && c.isMirrored(peak, s)
+}
+
+// isMirrored reports whether the level on the other side of a station is much like a peak's.
+func (c *census) isMirrored(peak station, s *station) bool {
+	mirror := c.cell(2*s.centre - peak.centre)
+	ratio := c.highest(mirror-1, mirror+1) / peak.level
+	return ratio > 0.4 && ratio < 4
+}
+
+// isSidelobe reports whether a peak is one of the row of lobes that keying puts beside a station. They fall as the
+// square of distance, follow closely on each other, and are mirrored or have more beyond them.
+func (c *census) isSidelobe(peak station, s *station) bool {
+	falloff := s.core.width() / math.Abs(peak.centre-s.centre)
+	if peak.level > s.level*min(falloff*falloff, 0.1) {
+		return false
+	}
+	low, high := c.cell(peak.skirts.low), c.cell(peak.skirts.high)
+	lobe := c.cell(peak.core.high) - c.cell(peak.core.low)
+	inner, outer := c.highest(low-lobe, low), c.highest(high, high+lobe)
+	if peak.centre < s.centre {
+		inner, outer = outer, inner
+	}
+	if inner < peak.level/2 {
+		return false
+	}
+	return c.isMirrored(peak, s) || outer > peak.level/4 && outer < 2*peak.level
+}
+
+// highest returns the highest level in those cells from one up to another that exist.
+func (c *census) highest(from, to int) (level float64) {
+	for i := max(from, 0); i < min(to, len(c.level)); i++ {
+		level = max(level, c.level[i])
+	}
+	return level
 }
 
 // isOtherTone reports whether a peak and a station are one carrier that moves between them, as in FSK and FM.
-func (v *survey) isOtherTone(peak station, s *station) bool {
+func (c *census) isOtherTone(peak station, s *station) bool {
 	distance := math.Abs(peak.centre - s.centre)
-	return peak.level > s.level/30 && distance < widestKey*v.hertz &&
-		v.correlation(peak.centre, s.centre, min(distance, 4*s.core.width())) < takesTurns
+	return peak.level > s.level/30 && distance < widestKey*c.hertz &&
+		c.correlation(peak.centre, s.centre, min(distance, 4*s.core.width())) < takesTurns
 }
 
-// isSpur reports whether a peak is a faint copy of a station, such as its image or a harmonic.
-func (v *survey) isSpur(peak station, s *station) bool {
-	return peak.level < s.level/10 && v.correlation(peak.centre, s.centre, closest*v.hertz) > keepsTime
+// isSplatter reports whether a peak came up together with much of the band between it and a station, and
+// that is still up.
+func (c *census) isSplatter(peak station, s *station) bool {
+	from, to, raised := min(peak.top, s.top), max(peak.top, s.top), 0
+	for i := from; i < to; i++ {
+		if c.onsets.together(i, peak.top) && c.level[i] > vacant*c.onsets.cells[i].before {
+			raised++
+		}
+	}
+	return 3*raised > to-from
+}
+
+// isSpur reports whether a peak is a copy of a station, such as its image or a harmonic.
+func (c *census) isSpur(peak station, s *station) bool {
+	return c.correlation(peak.centre, s.centre, closest*c.hertz) > keepsTime
 }
 
 // correlation returns that between the envelopes of two bands, of up to a given width, within each spectrum.
-func (v *survey) correlation(a, b, width float64) float64 {
-	size := len(v.level) * cellBins
-	order := min(max(bits.Len(uint(width*float64(size)))-1, 4), len(v.kin.ffts)-1)
+func (c *census) correlation(a, b, width float64) float64 {
+	size := len(c.level) * scanBins
+	order := min(max(bits.Len(uint(width*float64(size)))-1, 4), len(c.kin.ffts)-1)
 	var ab, aa, bb float64
-	for i := range v.looks {
-		l := &v.looks[i]
+	for i := range c.looks {
+		l := &c.looks[i]
 		if l.measured == 0 {
 			continue
 		}
-		gain := 1 / math.Sqrt(v.floor[len(v.floor)/2]*float64(size))
+		gain := 1 / math.Sqrt(c.floor[len(c.floor)/2]*float64(size))
 		for j := range l.spectra {
-			x, y := v.kin.of(&l.spectra[j], v.best, [2]float64{a, b}, order, float32(gain))
+			x, y := c.kin.of(&l.spectra[j], c.best, [2]float64{a, b}, order, float32(gain))
 			aa, bb = aa+vec.Energy(x), bb+vec.Energy(y)
 			vec.Product(x, x, y)
 			ab += vec.Sum(x)

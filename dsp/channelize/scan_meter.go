@@ -6,8 +6,8 @@ import (
 	"github.com/unmix-sdr/unmix/dsp/vec"
 )
 
-// cellBins is how many bins make a cell, the unit in which the band is surveyed. Cell 0 is the lowest in frequency.
-const cellBins = 4
+// scanBins is how many bins make a cell, the unit in which the band is surveyed. Cell 0 is the lowest in frequency.
+const scanBins = 4
 
 // look is a run of spectra and their power.
 type look struct {
@@ -85,9 +85,9 @@ func (m *meter) add(l *look, s *Spectrum) {
 	copy(m.power[size-spike:], m.power[size-2*spike:])
 
 	const taperGain = 1.5 // of noise power
-	unit := sum / (live * live * taperGain * cellBins * float64(size))
+	unit := sum / (live * live * taperGain * scanBins * float64(size))
 	for cell := range l.power {
-		p := (*[cellBins]float32)(m.power[(cell*cellBins+size/2)&(size-1):])
+		p := (*[scanBins]float32)(m.power[(cell*scanBins+size/2)&(size-1):])
 		power := p[0] + p[1] + p[2] + p[3]
 		if !(power < math.MaxFloat32) {
 			power = math.MaxFloat32
