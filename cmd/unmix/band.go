@@ -15,12 +15,14 @@ type bandFlags struct {
 	tune      *hertz // nil until set
 	relative  bool   // tune is counted from the centre
 	bandwidth hertz
+	cancel    bool
 }
 
 func (f *bandFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Func("tune", "separate only the channel at this frequency in `HZ`, or with a sign, as in -25k,\nthis far from the centre; needs --bandwidth", f.setTune)
 	flags.Var(&f.bandwidth, "bandwidth", "width of the channel, such as 12.5k (alone, it tunes to the centre)")
+	flags.BoolVar(&f.cancel, "cancel", false, "give one lane: the whole band, with the local noise taken out")
 }
 
 func (f *bandFlags) setTune(text string) error {
@@ -37,7 +39,10 @@ func (f *bandFlags) setTune(text string) error {
 }
 
 func (f *bandFlags) check() error {
-	if f.tune != nil && f.bandwidth == 0 {
+	switch {
+	case f.cancel && (f.tune != nil || f.bandwidth > 0):
+		return errors.New("--cancel works on the whole band: leave out --tune and --bandwidth")
+	case f.tune != nil && f.bandwidth == 0:
 		return errors.New("--tune needs the channel's width: add --bandwidth, such as --bandwidth 25k")
 	}
 	return nil
@@ -45,7 +50,9 @@ func (f *bandFlags) check() error {
 
 // apply returns what is to be separated of a source.
 func (f *bandFlags) apply(source hw.Source) (hw.Source, error) {
-	if f.bandwidth == 0 {
+	if f.cancel {
+		return stream.Cancel(source)
+	} else if f.bandwidth == 0 {
 		return source, nil
 	}
 	var offset float64
