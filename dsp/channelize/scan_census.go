@@ -88,7 +88,7 @@ func (c *census) stations(apart func(a, b float64) bool) []station {
 	doubt := max(1, math.Sqrt(10/float64(measured))) // few spectra give a rough level
 	for i, level := range c.level {
 		if level > occupied*doubt*c.floor[i] {
-			c.addPeak(i, prominence*doubt)
+			c.addPeak(i)
 		}
 	}
 	slices.SortFunc(c.peaks, func(a, b station) int { return cmp.Compare(b.level, a.level) })
@@ -168,12 +168,22 @@ func (c *census) weighAntennas() {
 	}
 }
 
-// addPeak notes a cell if it is the top of a hill that stands out by a given ratio.
-func (c *census) addPeak(top int, ratio float64) {
+// at returns a cell's level. The band is a circle.
+func (c *census) at(cell int) float64 { return c.level[cell&(len(c.level)-1)] }
+
+// addPeak notes a cell if it is the top of a hill that stands out.
+func (c *census) addPeak(top int) {
 	level := c.level[top]
-	if top > 0 && c.level[top-1] >= level || top+1 < len(c.level) && c.level[top+1] > level {
+	if c.at(top-1) >= level || c.at(top+1) > level {
 		return
 	}
+	// A burst that few spectra hold has deep valleys by chance.
+	var sum, squares float64
+	for i := range c.looks {
+		sum, squares = sum+c.looks[i].power[top], squares+c.looks[i].squares[top]
+	}
+	const ample = 7 // spectra
+	ratio := prominence * max(1, ample*squares/(sum*sum))
 	low, ok := c.foot(top, -1, ratio)
 	if !ok {
 		return
@@ -183,29 +193,32 @@ func (c *census) addPeak(top int, ratio float64) {
 		return
 	}
 	peak := station{top: top, level: level, core: c.above(low, high, coreDepth*level), skirts: c.above(low, high, skirtDepth*level)}
-	var moment, sum float64
-	for i := c.cell(peak.core.low); i < c.cell(peak.core.high); i++ {
-		moment, sum = moment+c.level[i]*(float64(i)+0.5), sum+c.level[i]
-	}
-	peak.centre = c.frequency(moment / sum)
+	peak.centre = c.centroid(peak.core)
 	middle := around(c.looks[1].power, top) / float64(c.looks[1].measured)
 	peak.current = middle > max(occupied*c.floor[top], level/100)
 	c.peaks = append(c.peaks, peak)
 }
 
-// foot goes down one side of a hill, to the floor or the first deep valley. It fails if it meets higher ground first.
+// foot goes down one side of a hill, to the floor or the first valley that is deep by a ratio. It fails if it meets
+// higher ground first. The wider the hill, the longer the level must stay at the floor.
 func (c *census) foot(top, step int, ratio float64) (cell int, ok bool) {
-	valley := top
-	for i := top + step; i >= 0 && i < len(c.level); i += step {
-		switch level := c.level[i]; {
-		case level < c.level[valley]:
-			if valley = i; level < vacant*c.floor[i] && level*ratio < 2*c.level[top] {
-				return i, true
-			}
-		case level > c.level[top] || level == c.level[top] && step < 0:
-			return valley, c.level[valley]*ratio < c.level[top]
-		case level > c.level[valley]*ratio:
+	valley, flat := top, 0
+	for distance := 1; distance < len(c.level); distance++ {
+		i := top + step*distance
+		level := c.at(i)
+		if level < c.at(valley) && flat == 0 {
+			valley = i
+		}
+		if flat++; level > vacant*c.floor[i&(len(c.floor)-1)] {
+			flat = 0
+		}
+		switch {
+		case 16*flat > distance:
+			return i - step*(flat-1), true
+		case level > c.at(valley)*ratio:
 			return valley, true
+		case level > c.level[top]:
+			return valley, false
 		}
 	}
 	return valley, true
@@ -213,13 +226,22 @@ func (c *census) foot(top, step int, ratio float64) (cell int, ok bool) {
 
 // above returns the extent of the cells from low to high that reach a level, as one does.
 func (c *census) above(low, high int, level float64) extent {
-	for c.level[low] < level {
+	for c.at(low) < level {
 		low++
 	}
-	for c.level[high] < level {
+	for c.at(high) < level {
 		high--
 	}
 	return extent{c.frequency(float64(low)), c.frequency(float64(high + 1))}
+}
+
+// centroid returns the mean frequency of the power in an extent.
+func (c *census) centroid(e extent) float64 {
+	var moment, sum float64
+	for i, end := c.cell(e.low), c.cell(e.high); i < end; i++ {
+		moment, sum = moment+c.at(i)*(float64(i)+0.5), sum+c.at(i)
+	}
+	return c.frequency(moment / sum)
 }
 
 // frequency returns that of a cell's lower edge, which is half a bin under its first.

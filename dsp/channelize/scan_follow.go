@@ -45,14 +45,12 @@ func newFollowing(size int, hertz float64, hold int) *following {
 // apart reports whether two frequencies are the centres of different open channels.
 func (f *following) apart(a, b float64) bool {
 	at := func(centre float64) int {
-		return slices.IndexFunc(f.open, func(t *track) bool { return f.isCentred(t, centre) })
+		return slices.IndexFunc(f.open, func(t *track) bool {
+			return math.Abs(centre-t.Centre) < max(sameCarrier*f.hertz, t.reach/4)
+		})
 	}
 	i, j := at(a), at(b)
 	return i >= 0 && j >= 0 && i != j
-}
-
-func (f *following) isCentred(t *track, centre float64) bool {
-	return math.Abs(centre-t.Centre) < max(sameCarrier*f.hertz, t.reach/4)
 }
 
 // holds reports whether a station's core passes through a channel.
@@ -99,7 +97,8 @@ func (f *following) serving(s station) (nearest *track) {
 func (f *following) start(s station) *track {
 	width := min(max(2*headroom*s.skirts.reach(s.centre), narrowest*f.hertz)+2*f.edge, 1)
 	i := slices.IndexFunc(f.tracks, func(t *track) bool {
-		return t.filter == nil && f.isCentred(t, s.centre) && f.holds(t, s) && t.Width < 4*width
+		near := math.Abs(s.centre-t.Centre) < max(sameCarrier*f.hertz, s.core.width()/3)
+		return t.filter == nil && near && f.holds(t, s) && t.Width < 4*width
 	})
 	var t *track
 	if i >= 0 {

@@ -63,7 +63,7 @@ type blame struct {
 
 func (c *census) blame(peak station, s *station) {
 	for i := max(peak.top-2, c.cell(peak.core.low)); i < min(peak.top+3, c.cell(peak.core.high)); i++ {
-		c.blames[i] = blame{c.onsets.surveys, peak.level, s.centre}
+		c.blames[i&(len(c.blames)-1)] = blame{c.onsets.surveys, peak.level, s.centre}
 	}
 }
 
@@ -85,8 +85,8 @@ func (c *census) isSideband(peak station, s *station) bool {
 
 // isMirrored reports whether the level on the other side of a station is much like a peak's.
 func (c *census) isMirrored(peak station, s *station) bool {
-	mirror := c.cell(2*s.centre - peak.centre)
-	ratio := c.highest(mirror-1, mirror+1) / peak.level
+	mirror := c.cell(2*s.centre - c.frequency(float64(peak.top)+0.5))
+	ratio := c.highest(mirror-2, mirror+2) / peak.level
 	return ratio > 0.4 && ratio < 4
 }
 
@@ -109,10 +109,10 @@ func (c *census) isSidelobe(peak station, s *station) bool {
 	return c.isMirrored(peak, s) || outer > peak.level/4 && outer < 2*peak.level
 }
 
-// highest returns the highest level in those cells from one up to another that exist.
+// highest returns the highest level in the cells from one up to another.
 func (c *census) highest(from, to int) (level float64) {
-	for i := max(from, 0); i < min(to, len(c.level)); i++ {
-		level = max(level, c.level[i])
+	for i := from; i < to; i++ {
+		level = max(level, c.at(i))
 	}
 	return level
 }

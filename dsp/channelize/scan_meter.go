@@ -14,16 +14,21 @@ type look struct {
 	spectra  []Spectrum
 	measured int       // how many of them are summed below
 	power    []float64 // of each cell, as the power a frame of white noise that would give as much
+	squares  []float64 // of the same
 	typical  []float64 // a typical bin's power on each antenna
 }
 
 func newLook(spectra, antennas, cells int) look {
-	return look{spectra: make([]Spectrum, 0, spectra), power: make([]float64, cells), typical: make([]float64, antennas)}
+	return look{
+		spectra: make([]Spectrum, 0, spectra),
+		power:   make([]float64, cells), squares: make([]float64, cells), typical: make([]float64, antennas),
+	}
 }
 
 func (l *look) clear() {
 	l.spectra, l.measured = l.spectra[:0], 0
 	clear(l.power)
+	clear(l.squares)
 	clear(l.typical)
 }
 
@@ -86,13 +91,23 @@ func (m *meter) add(l *look, s *Spectrum) {
 
 	const taperGain = 1.5 // of noise power
 	unit := sum / (live * live * taperGain * scanBins * float64(size))
-	for cell := range l.power {
-		p := (*[scanBins]float32)(m.power[(cell*scanBins+size/2)&(size-1):])
-		power := p[0] + p[1] + p[2] + p[3]
-		if !(power < math.MaxFloat32) {
-			power = math.MaxFloat32
+	half := len(l.power) / 2
+	addCells(l.power[:half], l.squares, m.power[size/2:], unit)
+	addCells(l.power[half:], l.squares[half:], m.power, unit)
+}
+
+// addCells adds each cell's level to sums, and its square to squares.
+func addCells(sums, squares []float64, bins []float32, unit float64) {
+	squares = squares[:len(sums)]
+	for cell := range sums {
+		p := (*[scanBins]float32)(bins[cell*scanBins:])
+		level := float64((p[0] + p[1]) + (p[2] + p[3]))
+		if !(level < math.MaxFloat32) { // a tone without any noise can overflow
+			level = math.MaxFloat32
 		}
-		l.power[cell] += unit * float64(power)
+		level *= unit
+		sums[cell] += level
+		squares[cell] += level * level
 	}
 }
 

@@ -14,7 +14,7 @@ type onset struct {
 
 // update compares the newest look with those up to an earlier one.
 func (o *onsets) update(earlier, newest *look) {
-	const leap, decay = 2.5, 0.8
+	const leap, decay = 2.5, 0.6
 	o.surveys++
 	if earlier.measured == 0 || newest.measured == 0 {
 		return

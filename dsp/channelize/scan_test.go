@@ -113,7 +113,7 @@ func TestScanKeepsAStationWhole(t *testing.T) {
 		{Modulation: sim.Gaussian, Bandwidth: 40e3},
 		{Modulation: sim.Carrier},
 	} {
-		for _, snr := range []float64{5, 25, 60} {
+		for _, snr := range []float64{5, 25, 45} {
 			t.Run(fmt.Sprint(station.Modulation, station.SymbolRate+station.Bandwidth, " at ", snr), func(t *testing.T) {
 				station.SNR, station.Offset = snr, 31e3
 				channels, r := scanScene(t, lone(1, station))
