@@ -21,7 +21,7 @@ const (
 
 // timing is how a latency is spent.
 type timing struct {
-	lookAhead int // frames
+	lookAhead int // frames, at most
 	queue     int // blocks between the source and the learner
 }
 
@@ -44,7 +44,7 @@ func fitLatency(source hw.Source, latency time.Duration) (timing, error) {
 	if divisible, ok := source.(hw.Divisible); ok {
 		block = divisible.LimitBlocks(block)
 	}
-	t := timing{lookAhead: min(frames-2*block, ica.DefaultLookAhead), queue: readAhead}
+	t := timing{lookAhead: frames - 2*block, queue: readAhead}
 	if info.Live {
 		t.queue = min(max(framesIn(liveStall)/block, leastLiveReadAhead), mostLiveReadAhead)
 	}

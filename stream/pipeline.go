@@ -2,21 +2,20 @@
 //
 //	read ─▶ learn ─▶ apply (one for each core) ─▶ sinks, in order
 //
+// A Scan does the same for each occupied channel of the band.
+//
 // A recording waits for its sinks and loses nothing. A live source never waits: when the queue behind it is full, whole
 // blocks are dropped and counted, and the sinks see a gap.
 package stream
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/unmix-sdr/unmix/dsp"
-	"github.com/unmix-sdr/unmix/dsp/align"
 	"github.com/unmix-sdr/unmix/hw"
 	"github.com/unmix-sdr/unmix/ica"
 )
@@ -46,13 +45,8 @@ type Options struct {
 
 // Pipeline separates one source. It runs once.
 type Pipeline struct {
-	source  hw.Source
-	info    hw.Info
-	method  ica.Method
+	engine
 	learner *ica.Learner
-	lanes   dsp.Layout
-	queue   int // blocks between the source and the learner
-	monitor *monitor
 }
 
 // New prepares a pipeline. The source remains the caller's, to close after Run.
@@ -62,43 +56,13 @@ func New(source hw.Source, o Options) (*Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.lookAhead = min(t.lookAhead, ica.DefaultLookAhead)
 	learner, err := ica.NewLearner(ica.Options{Channels: info.Layout.Channels, Lanes: o.Lanes, LookAhead: t.lookAhead, Method: o.Method})
 	if err != nil {
 		return nil, err
 	}
-	return &Pipeline{
-		source:  source,
-		info:    info,
-		method:  o.Method,
-		learner: learner,
-		lanes:   dsp.Layout{Format: dsp.CF32, Channels: learner.Lanes()},
-		queue:   t.queue,
-		monitor: newMonitor(source, State{Source: info, Lanes: learner.Lanes(), LookAhead: t.lookAhead}),
-	}, nil
+	return &Pipeline{newEngine(source, o.Method, learner.Lanes(), t), learner}, nil
 }
-
-// Info describes the source.
-func (p *Pipeline) Info() hw.Info { return p.info }
-
-// Method returns the method that separates.
-func (p *Pipeline) Method() ica.Method { return p.method }
-
-// Lanes returns the number of outputs.
-func (p *Pipeline) Lanes() int { return p.lanes.Channels }
-
-// Counts returns the tally of frames so far. Any goroutine may call it at any time.
-func (p *Pipeline) Counts() Counts { return p.monitor.current().Counts }
-
-// Alignment returns how the source's receivers stand, or nil if they are not being aligned.
-func (p *Pipeline) Alignment() *align.Status { return p.monitor.current().Alignment }
-
-// Filtering returns what has been done to the source before separation, or nil if nothing has.
-func (p *Pipeline) Filtering() *Filtering { return p.monitor.current().Filtering }
-
-// Snapshot returns the present state, without waiting for the stream. Any goroutine may call it at any time.
-//
-// Samples are copied only on demand: each call returns the latest Excerpt and asks for another, so the first has none.
-func (p *Pipeline) Snapshot() *State { return p.monitor.snapshot() }
 
 // Run separates the source into the sinks until it ends, closes the sinks, and returns the first error.
 //
@@ -106,40 +70,6 @@ func (p *Pipeline) Snapshot() *State { return p.monitor.snapshot() }
 // Any other failure stops the stream at once.
 func (p *Pipeline) Run(ctx context.Context, sinks ...Sink) error {
 	workers := runtime.GOMAXPROCS(0)
-	group, failed := errgroup.WithContext(context.WithoutCancel(ctx))
-	reading, stopReading := context.WithCancel(ctx)
-	defer stopReading()
-	r := newRun(p, sinks, workers, failed.Done())
-	start := func(stage func() error) {
-		group.Go(func() error {
-			err := guard(p.info.Name, stage)
-			if err != nil {
-				stopReading()
-			}
-			return err
-		})
-	}
-
-	var readErr error // kept from the group, so that the later stages drain
-	group.Go(func() error {
-		readErr = guard(p.info.Name, func() error { return r.read(reading) })
-		return nil
-	})
-	start(r.learn)
-	for range workers {
-		start(r.apply)
-	}
-	err := cmp.Or(group.Wait(), readErr)
-	r.release()
-
-	if errors.Is(err, ErrEnough) {
-		err = nil
-	}
-	for _, sink := range sinks {
-		// A file that could not be finished matters more than why the stream stopped early.
-		if closeErr := sink.Close(); closeErr != nil && (err == nil || errors.Is(err, ctx.Err())) {
-			err = closeErr
-		}
-	}
-	return err
+	r := newRun(p, sinks, workers)
+	return p.drive(ctx, sinks, r.release, append(slices.Repeat([]func(inlet) error{r.apply}, workers), r.learn)...)
 }

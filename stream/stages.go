@@ -1,10 +1,7 @@
 package stream
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"io"
 	"runtime"
 	"runtime/debug"
 	"sync"
@@ -33,13 +30,11 @@ type job struct {
 // run holds what joins the stages of a running Pipeline.
 type run struct {
 	*Pipeline
-	sinks  []Sink
-	failed <-chan struct{} // closed when a stage has failed
+	sinks []Sink
 
-	blocks  chan *dsp.Block // read, for the learner
-	vacant  chan *job       // for the learner to fill, always in the order of jobs
-	decided chan *job       // for the workers
-	permits chan struct{}   // one for each block of lanes that may yet be made
+	vacant  chan *job     // for the learner to fill, always in the order of jobs
+	decided chan *job     // for the workers
+	permits chan struct{} // one for each block of lanes that may yet be made
 
 	jobs []job // a ring
 
@@ -48,14 +43,12 @@ type run struct {
 	writing bool // a worker is serving the sinks
 }
 
-func newRun(p *Pipeline, sinks []Sink, workers int, failed <-chan struct{}) *run {
+func newRun(p *Pipeline, sinks []Sink, workers int) *run {
 	held := heldPerWorker * workers
 	jobs := jobsAhead + held
 	r := &run{
 		Pipeline: p,
 		sinks:    sinks,
-		failed:   failed,
-		blocks:   make(chan *dsp.Block, p.queue),
 		vacant:   make(chan *job, jobs),
 		decided:  make(chan *job, jobs),
 		permits:  make(chan struct{}, held),
@@ -70,41 +63,13 @@ func newRun(p *Pipeline, sinks []Sink, workers int, failed <-chan struct{}) *run
 	return r
 }
 
-// read queues the source's blocks until it ends, fails or is cancelled.
-func (r *run) read(ctx context.Context) error {
-	defer close(r.blocks)
-	var next int64
-	for ctx.Err() == nil {
-		b, err := r.source.Read(ctx)
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		drop := r.info.Live && len(r.blocks) == cap(r.blocks) // only this goroutine sends
-		r.monitor.received(b, b.Start-next, drop)
-		next = b.End()
-		if drop {
-			b.Release()
-			continue
-		}
-		select {
-		case r.blocks <- b:
-		case <-r.failed:
-			b.Release()
-			return nil
-		}
-	}
-	return ctx.Err()
-}
-
 // learn passes the blocks through the learner, and queues each with its weights.
-func (r *run) learn() error {
+func (r *run) learn(in inlet) error {
 	defer close(r.decided)
 	j := <-r.vacant
 	for more := true; more; {
 		var b *dsp.Block
-		if b, more = <-r.blocks; more {
+		if b, more = <-in.blocks; more {
 			r.learner.Learn(b)
 		} else {
 			r.learner.Flush()
@@ -113,7 +78,7 @@ func (r *run) learn() error {
 			r.decided <- j
 			select {
 			case j = <-r.vacant:
-			case <-r.failed:
+			case <-in.failed:
 				return nil
 			}
 		}
@@ -122,20 +87,20 @@ func (r *run) learn() error {
 }
 
 // apply is a worker: it turns antennas into lanes, for whichever job is next.
-func (r *run) apply() error {
+func (r *run) apply(in inlet) error {
 	var pool dsp.Pool // its own, so that a block stays in one core's cache
 	for {
 		// The permit comes first, or later jobs could take them all from the one that the sinks wait for.
 		select {
 		case <-r.permits:
-		case <-r.failed:
+		case <-in.failed:
 			return nil
 		}
 		j, ok := <-r.decided
 		if !ok {
 			return nil
 		}
-		j.lanes = pool.Get(r.lanes, j.antennas.Start, j.antennas.Len())
+		j.lanes = pool.Get(dsp.Layout{Format: dsp.CF32, Channels: r.lanes}, j.antennas.Start, j.antennas.Len())
 		j.flaws = j.weights.Apply(j.lanes, j.antennas)
 		for j = r.finish(j); j != nil; j = r.advance() {
 			if err := r.write(j); err != nil {
@@ -189,11 +154,8 @@ func (r *run) write(j *job) error {
 	return nil
 }
 
-// release gives back the blocks that a failure left in the queues. The stages must have ended.
+// release gives back the blocks that a failure left in the jobs. The stages must have ended.
 func (r *run) release() {
-	for b := range r.blocks {
-		b.Release()
-	}
 	r.learner.Close()
 	for i := range r.jobs {
 		r.jobs[i].release()

@@ -19,9 +19,10 @@ type Counts struct {
 	Dropped int64     // read from a live source, but thrown away for lack of time
 	Missing int64     // never delivered: the source's own gaps
 	Flaws   ica.Flaws // of the input, in the frames written
+	Passed  int       // channels that a Scan did not follow, being at its limit
 }
 
-// State is a Pipeline at one moment. Neither it nor anything it points to is ever modified.
+// State is a Runner at one moment. Neither it nor anything it points to is ever modified.
 type State struct {
 	Source    hw.Info
 	Lanes     int
@@ -29,7 +30,7 @@ type State struct {
 	Counts
 	Alignment *align.Status // nil unless receivers are being aligned
 	Filtering *Filtering    // nil unless the source is tuned, or its noise cancelled
-	Stations  []ica.Station // on at the last frame written, in order of lane
+	Stations  []ica.Station // on at the last frame written, in order of lane; a Scan has them in its Excerpt alone
 	Excerpt   *Excerpt      // nil until there is one; the same pointer until there is a newer
 }
 
@@ -39,6 +40,18 @@ type Excerpt struct {
 	Antennas [][]complex64 // a row for each channel, as received: a damaged recording may hold NaN
 	Lanes    [][]complex64 // a row for each lane
 	Stations []ica.Station // on at the last frame, in order of lane
+
+	// Channels is nil unless the Excerpt is of a Scan. Its Stations are then those on since the last, in order of ID,
+	// and each has its own channel here and its own row of Lanes, in that channel's frames.
+	Channels []*Channel
+}
+
+// Samples returns those of Stations[i].
+func (e *Excerpt) Samples(i int) []complex64 {
+	if e.Channels != nil {
+		return e.Lanes[i]
+	}
+	return e.Lanes[e.Stations[i].Lane]
 }
 
 // monitor keeps the State. The stream only copies bytes for it; the watchers do the decoding.
@@ -121,6 +134,24 @@ func (m *monitor) gather(antennas, lanes *dsp.Block, spans []ica.Span) {
 	}
 	excerpt := decodeOnce(m.antennas, m.lanes, stationsAt(spans, m.lanes.End()-1))
 	m.antennas, m.lanes = nil, nil
+	m.publish(excerpt)
+}
+
+// scanned counts the frames of a spectrum that the sinks have taken.
+func (m *monitor) scanned(r reach) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.state.Out += r.end - r.start
+	m.state.Flaws, m.state.Passed = ica.Flaws{Clipped: r.flaws.Clipped, Invalid: r.flaws.Invalid}, r.passed
+}
+
+func (m *monitor) isWanted() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.wanted
+}
+
+func (m *monitor) publish(excerpt func() *Excerpt) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.excerpt, m.wanted = excerpt, false

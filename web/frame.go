@@ -46,9 +46,10 @@ type trace struct {
 	Lane int     `json:"lane,omitempty"` // from 1, as in the names of the output files
 	Peak float32 `json:"peak"`           // what 127 stands for, against full scale
 
-	SINR     *float64    `json:"sinr,omitempty"`
-	Verdict  ica.Verdict `json:"verdict,omitempty"`
-	Steering []byte      `json:"steering,omitempty"` // CI8
+	Frequency *float64    `json:"frequency,omitempty"` // Hz, in a scan
+	SINR      *float64    `json:"sinr,omitempty"`
+	Verdict   ica.Verdict `json:"verdict,omitempty"`
+	Steering  []byte      `json:"steering,omitempty"` // CI8
 }
 
 func stationTrace(s ica.Station, peak float32) trace {
@@ -84,8 +85,11 @@ func encode(s *stream.State) []byte {
 		for i, samples := range e.Antennas {
 			h.Antennas = append(h.Antennas, trace{ID: i + 1, Peak: add(samples)})
 		}
-		for _, station := range e.Stations {
-			h.Stations = append(h.Stations, stationTrace(station, add(e.Lanes[station.Lane])))
+		for i, station := range e.Stations {
+			h.Stations = append(h.Stations, stationTrace(station, add(e.Samples(i))))
+			if e.Channels != nil {
+				h.Stations[i].Frequency = new(finite(math.Round(e.Channels[i].Frequency)))
+			}
 		}
 	}
 	text, _ := json.Marshal(h) // fails only for a number that is not finite

@@ -40,6 +40,21 @@ func TestFrameCarriesEachStationsLaneAtAnyScale(t *testing.T) {
 	}
 }
 
+func TestFrameOfAScanGivesEachStationItsFrequency(t *testing.T) {
+	h, traces := decode(t, encode(&stream.State{Excerpt: &stream.Excerpt{
+		Antennas: [][]complex64{steady(1)},
+		Lanes:    [][]complex64{{1i}, {-1, -1}},
+		Stations: []ica.Station{{ID: 1, Lane: 9}, {ID: 2, Lane: 4}},
+		Channels: []*stream.Channel{{Frequency: 0}, {Frequency: 433.92e6}},
+	}}))
+	if *h.Stations[0].Frequency != 0 || *h.Stations[1].Frequency != 433.92e6 || h.Stations[0].Lane != 10 {
+		t.Errorf("header %+v", h)
+	}
+	if cmplx.Abs(traces[1][0]-1i) > 0.01 || cmplx.Abs(traces[2][0]+1) > 0.01 {
+		t.Errorf("the stations are drawn at %v and %v", traces[1][0], traces[2][0])
+	}
+}
+
 func TestFrameBeforeTheFirstExcerpt(t *testing.T) {
 	h, traces := decode(t, encode(&stream.State{Source: hw.Info{Name: "a", Rate: math.NaN(), Frequency: math.Inf(1)}}))
 	if h.Name != "a" || h.Rate != 0 || h.Frequency != 0 || h.Antennas == nil || h.Stations == nil || len(traces) > 0 {

@@ -23,7 +23,7 @@ const patience = 10 * time.Second
 // errWindowsAddrInUse is WSAEADDRINUSE, which package syscall does not name.
 const errWindowsAddrInUse = syscall.Errno(10048)
 
-// Snapshotter is what the scope watches, such as a [stream.Pipeline].
+// Snapshotter is what the scope watches, such as a [stream.Runner].
 type Snapshotter interface {
 	Snapshot() *stream.State
 }

@@ -29,7 +29,7 @@ lanes, as separate does. Receivers that are not coherent are aligned by what the
 				return err
 			}
 			defer source.Close()
-			p, err := pipeline.build(source.band)
+			p, err := pipeline.buildFor(cmd, source)
 			if err != nil {
 				return err
 			}
@@ -42,6 +42,7 @@ lanes, as separate does. Receivers that are not coherent are aligned by what the
 	input.registerRadio(cmd)
 	input.band.register(cmd)
 	pipeline.register(cmd)
+	pipeline.registerScan(cmd)
 	latencyFlag(cmd, &pipeline.latency)
 	output.register(cmd)
 	scope.register(cmd)

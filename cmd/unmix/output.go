@@ -33,7 +33,7 @@ func (f *outputFlags) check() error {
 }
 
 // write runs a pipeline into the output, which may not be one of the input files.
-func (f *outputFlags) write(ctx context.Context, cmd *cobra.Command, p *stream.Pipeline, inputs []string) error {
+func (f *outputFlags) write(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string) error {
 	switch f.path {
 	case "":
 		_, err := run(ctx, cmd, p)
@@ -45,7 +45,7 @@ func (f *outputFlags) write(ctx context.Context, cmd *cobra.Command, p *stream.P
 	}
 }
 
-func (f *outputFlags) toPipe(ctx context.Context, cmd *cobra.Command, p *stream.Pipeline, inputs []string) error {
+func (f *outputFlags) toPipe(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string) error {
 	if int(f.only) > p.Lanes() {
 		return fmt.Errorf("--only %d is past the last lane, which is %d", f.only, p.Lanes())
 	}
@@ -53,22 +53,23 @@ func (f *outputFlags) toPipe(ctx context.Context, cmd *cobra.Command, p *stream.
 	if err != nil {
 		return err
 	}
-	_, err = run(ctx, cmd, p, withProgress(p, pipe)...)
+	_, err = run(ctx, cmd, p, pipe)
 	return err
 }
 
-func (f *outputFlags) toFolder(ctx context.Context, cmd *cobra.Command, p *stream.Pipeline, inputs []string) error {
+func (f *outputFlags) toFolder(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string) error {
 	folder, err := sink.NewFolder(f.path, sink.FolderOptions{
 		Lanes:     p.Lanes(),
 		Rate:      p.Info().Rate,
 		Frequency: p.Info().Frequency,
+		Scan:      scans(p),
 		Force:     f.force,
 		Inputs:    inputs,
 	})
 	if err != nil {
 		return err
 	}
-	report, err := run(ctx, cmd, p, withProgress(p, folder)...)
+	report, err := run(ctx, cmd, p, folder)
 	if saveErr := report.Save(folder.ReportPath()); saveErr != nil && (err == nil || errors.Is(err, context.Canceled)) {
 		return saveErr
 	}

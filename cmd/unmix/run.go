@@ -20,6 +20,7 @@ type pipelineFlags struct {
 	sources count
 	method  methodFlags
 	latency time.Duration // only where there is a stream
+	scan    bool          // likewise
 }
 
 func (f *pipelineFlags) register(cmd *cobra.Command) {
@@ -34,25 +35,41 @@ func (f *pipelineFlags) check(info hw.Info) error {
 	return nil
 }
 
-func (f *pipelineFlags) build(source hw.Source) (*stream.Pipeline, error) {
+func (f *pipelineFlags) build(source hw.Source) (stream.Runner, error) {
+	o := stream.Options{Lanes: int(f.sources), Method: f.method.Method, Latency: f.latency}
+	if f.scan {
+		return stream.NewScan(source, o)
+	}
 	if err := f.check(source.Info()); err != nil {
 		return nil, err
 	}
-	return stream.New(source, stream.Options{Lanes: int(f.sources), Method: f.method.Method, Latency: f.latency})
+	return stream.New(source, o)
 }
 
 // run runs a pipeline into its sinks, and prints what it found. There is a report even if there is an error.
-func run(ctx context.Context, cmd *cobra.Command, p *stream.Pipeline, sinks ...stream.Sink) (*report.Report, error) {
-	if p.Info().Layout.Channels == 1 && p.Filtering() == nil {
+func run(ctx context.Context, cmd *cobra.Command, p stream.Runner, sinks ...stream.Sink) (*report.Report, error) {
+	switch alone := p.Info().Layout.Channels == 1; {
+	case alone && scans(p):
+		say(cmd, "One antenna parts stations by frequency: those on the very same frequency need a second antenna.")
+	case alone && p.Filtering() == nil:
 		say(cmd, "One channel passes through as it is: parting stations on one frequency needs two antennas.")
 	}
 	log := report.NewLog(p.Info(), p.Method(), p.Lanes())
-	advisor := newAdvisor(p.Snapshot)
-	err := p.Run(ctx, append(sinks, log, advisor)...)
+	advice := func() string { return "" }
+	if !scans(p) {
+		advisor := newAdvisor(p.Snapshot)
+		sinks, advice = append(sinks, advisor), advisor.advice
+	}
+	stop := showProgress(p)
+	err := p.Run(ctx, append(sinks, log)...)
+	stop()
 	found := log.Report(p.Counts())
+	if scans(p) {
+		found.Scan = &report.Scan{Passed: p.Counts().Passed}
+	}
 	found.Alignment = report.AlignmentOf(p.Alignment())
 	found.Through(p.Filtering())
-	fmt.Fprint(cmd.ErrOrStderr(), found.Table(), advisor.advice())
+	fmt.Fprint(cmd.ErrOrStderr(), found.Table(), advice())
 	return found, err
 }
 
@@ -64,7 +81,7 @@ func (f *scopeFlags) register(cmd *cobra.Command) {
 }
 
 // watch runs a pipeline into the scope and the output, until its source ends or the user stops it.
-func (f *scopeFlags) watch(cmd *cobra.Command, p *stream.Pipeline, output outputFlags, inputs []string) error {
+func (f *scopeFlags) watch(cmd *cobra.Command, p stream.Runner, output outputFlags, inputs []string) error {
 	server, err := web.Listen(f.listen, p)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)

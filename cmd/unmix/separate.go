@@ -27,6 +27,7 @@ Each station is put on a lane. A folder gets a SigMF recording for each lane tha
 used, and report.json. With -o -, the lanes go to standard output, interleaved, as cf32.`,
 		Example: `  unmix separate array.sigmf-meta -o stations
   unmix separate array.sigmf-meta --tune 433.92M --bandwidth 50k -o stations
+  unmix separate array.sigmf-meta --scan -o stations
   unmix separate left.sigmf-meta right.sigmf-meta -o stations --force
   unmix separate array.sigmf-meta -o - --only 2 > second.cf32`,
 		Args: needInput,
@@ -36,6 +37,7 @@ used, and report.json. With -o -, the lanes go to standard output, interleaved, 
 	f.input.registerAlign(cmd)
 	f.input.band.register(cmd)
 	f.pipeline.register(cmd)
+	f.pipeline.registerScan(cmd)
 	latencyFlag(cmd, &f.pipeline.latency)
 	f.output.register(cmd)
 	return cmd
@@ -53,7 +55,7 @@ func (f *separateFlags) separate(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer source.Close()
-	pipeline, err := f.pipeline.build(source.band)
+	pipeline, err := f.pipeline.buildFor(cmd, source)
 	if err != nil {
 		return err
 	}

@@ -33,8 +33,14 @@ type Report struct {
 	Alignment *Alignment `json:"alignment,omitempty"`
 	Tuned     *Tuned     `json:"tuned,omitempty"`
 	Removed   *float64   `json:"noise_removed_db,omitempty"`
+	Scan      *Scan      `json:"scan,omitempty"`
 	Stations  []Station  `json:"stations"`
 	Truncated bool       `json:"truncated,omitempty"` // there were more stations than a report holds
+}
+
+// Scan says how a scan went.
+type Scan struct {
+	Passed int `json:"channels_passed_over"` // not followed, because the limit was reached
 }
 
 // Flaws is ica.Flaws, with its names in JSON.
@@ -71,7 +77,7 @@ func MethodOf(m ica.Method) (names Method) {
 	return names
 }
 
-// Log is a stream.Sink that follows the stations, in bounded memory.
+// Log is a stream.PartSink that follows the stations, in bounded memory.
 type Log struct {
 	source    hw.Info
 	method    ica.Method
@@ -89,20 +95,36 @@ func NewLog(source hw.Info, method ica.Method, lanes int) *Log {
 func (l *Log) Write(_ *dsp.Block, spans []ica.Span) error {
 	for _, span := range spans {
 		for _, station := range span.Stations {
-			h := l.stations[station.ID]
-			if h == nil {
-				if len(l.stations) == maxStations {
-					l.truncated = true
-					continue
-				}
-				h = new(history)
-				l.stations[station.ID] = h
-			}
-			h.add(station, Interval{span.Start, span.End})
+			l.add(station, nil, Interval{span.Start, span.End})
 		}
 	}
 	return nil
 }
+
+// WritePart notes the stations that are on in one channel.
+func (l *Log) WritePart(p *stream.Part) error {
+	for _, station := range p.Stations {
+		station.Lane = p.Lane(station)
+		l.add(station, p.Channel, Interval{p.Start, p.End})
+	}
+	return nil
+}
+
+func (l *Log) add(station ica.Station, channel *stream.Channel, on Interval) {
+	h := l.stations[station.ID]
+	if h == nil {
+		if len(l.stations) == maxStations {
+			l.truncated = true
+			return
+		}
+		h = &history{channel: channel}
+		l.stations[station.ID] = h
+	}
+	h.add(station, on)
+}
+
+// Forget does nothing: a report outlasts its channels.
+func (*Log) Forget(*stream.Channel) error { return nil }
 
 // Close does nothing: the Log is read afterwards.
 func (*Log) Close() error { return nil }

@@ -16,7 +16,8 @@ const (
 // Station is one transmitter over a whole run.
 type Station struct {
 	ID        int                   `json:"id"`
-	Lanes     []int                 `json:"lanes"`      // from 1, in order of first use
+	Lanes     []int                 `json:"lanes"` // from 1, in order of first use
+	*Band                           // nil unless scanning
 	Level     float64               `json:"level_dbfs"` // mean power while on
 	SINR      float64               `json:"sinr_db"`    // the estimate's mean while on
 	Verdict   ica.Verdict           `json:"verdict"`    // the one that held longest
@@ -25,6 +26,12 @@ type Station struct {
 	SamplesOn int64                 `json:"samples_on"`
 	On        []Interval            `json:"on"`
 	Bridged   int64                 `json:"bridged,omitempty"` // On leaves out silences up to this long, to stay short
+}
+
+// Band is the channel in which a scan found a station, in Hz.
+type Band struct {
+	Frequency float64 `json:"frequency"`
+	Bandwidth float64 `json:"bandwidth"`
 }
 
 // Interval is the frames from Start up to End.
@@ -36,6 +43,7 @@ type Interval struct {
 // history accumulates a Station.
 type history struct {
 	last    ica.Station
+	channel *stream.Channel // nil unless scanning
 	lanes   []int
 	frames  int64
 	energy  float64 // power × frames
@@ -81,7 +89,12 @@ func (h *history) summary() Station {
 	for i, a := range h.last.Steering {
 		steering[i] = [2]float64{rounded(real(a), 5), rounded(imag(a), 5)}
 	}
+	var band *Band
+	if h.channel != nil {
+		band = &Band{rounded(h.channel.Frequency, 1), rounded(h.channel.Bandwidth, 1)}
+	}
 	return Station{
+		Band:      band,
 		ID:        h.last.ID,
 		Lanes:     h.lanes,
 		Level:     rounded(max(10*math.Log10(h.energy/float64(h.frames)), -levelLimit), 2),

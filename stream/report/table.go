@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/unmix-sdr/unmix/dsp/channelize"
+	"github.com/unmix-sdr/unmix/stream"
 )
 
 // The most that a table shows.
@@ -30,11 +33,15 @@ func (r *Report) Table() string {
 			fmt.Fprintf(&text, "These %d of %d stations were on longest; report.json, from separate -o DIR, lists the rest.\n",
 				len(shown), len(r.Stations))
 		}
-	case r.Input.Channels > 1 && r.Removed == nil && r.Samples > 0: // one channel passes through, so silence about it is no finding
+	case (r.Scan != nil || r.Input.Channels > 1 && r.Removed == nil) && r.Samples > 0: // one channel passes through, so silence about it is no finding
 		fmt.Fprintf(&text, "No station found in %s: nothing stands out from the noise.\n", r.seconds(r.Samples))
 	}
 	if r.Truncated {
 		fmt.Fprintf(&text, "Only the first %d stations were followed.\n", maxStations)
+	}
+	if r.Scan != nil && r.Scan.Passed > 0 {
+		fmt.Fprintf(&text, "%d channels were passed over, as at most %d are followed at once: scan less of the band with --tune.\n",
+			r.Scan.Passed, channelize.MaxChannels)
 	}
 	if r.Alignment != nil {
 		r.Alignment.write(&text)
@@ -62,16 +69,22 @@ func writeColumns(text *strings.Builder, rows [][]string) {
 
 func (r *Report) writeStations(text *strings.Builder, stations []Station) {
 	rows := [][]string{{"Station", "Lane", "Level", "SINR", "Verdict", "From", "To", "On for"}}
+	if stations[0].Band != nil {
+		rows[0] = slices.Insert(rows[0], 2, "Frequency", "Bandwidth")
+	}
 	for _, s := range stations {
 		lanes := make([]string, len(s.Lanes))
 		for i, lane := range s.Lanes {
 			lanes[i] = strconv.Itoa(lane)
 		}
-		rows = append(rows, []string{
-			strconv.Itoa(s.ID), strings.Join(lanes, ","),
+		row := []string{strconv.Itoa(s.ID), strings.Join(lanes, ",")}
+		if s.Band != nil { // a channel's edges are known to no better than this
+			row = append(row, stream.Hertz(100*rounded(s.Frequency/100, 0)), stream.Hertz(100*rounded(s.Bandwidth/100, 0)))
+		}
+		rows = append(rows, append(row,
 			fmt.Sprintf("%.1f dBFS", s.Level), fmt.Sprintf("%.1f dB", s.SINR), string(s.Verdict),
 			r.seconds(s.On[0].Start), r.seconds(s.On[len(s.On)-1].End), r.seconds(s.SamplesOn),
-		})
+		))
 	}
 	writeColumns(text, rows)
 }

@@ -2,25 +2,24 @@ package sink
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 
 	"github.com/unmix-sdr/unmix/dsp"
-	"github.com/unmix-sdr/unmix/hw/sigmf"
 	"github.com/unmix-sdr/unmix/ica"
+	"github.com/unmix-sdr/unmix/stream"
 )
 
 // Folder writes a SigMF recording for each lane: source-1 always, and any other from its first station on. Such a
 // recording begins with a lead-in, so that a decoder has heard the noise before the station comes. Its annotations say
 // which station is on when.
+//
+// From a scan, each channel has lanes of its own, at its own rate and frequency, which skip the time that it is closed.
 type Folder struct {
-	dir     string
-	options FolderOptions
-	files   []*sigmf.Writer // for each lane; nil until it has a station
-	heard   []activity      // for each lane
-	unused  int             // lanes without a file
-	past    *leadIn         // nil once all lanes have a file
-	lane    laneBuffer
+	dir      string
+	options  FolderOptions
+	whole    *recordings // nil in a scan
+	channels map[*stream.Channel]*recordings
+	begun    bool // source-1 exists
 }
 
 // FolderOptions configure a Folder.
@@ -28,23 +27,32 @@ type FolderOptions struct {
 	Lanes     int
 	Rate      float64  // frames a second
 	Frequency float64  // Hz at the centre
+	Scan      bool     // it is to get parts, not blocks of the whole band
 	Force     bool     // remove the results of an earlier run, rather than refuse
 	Inputs    []string // files that must survive, even with Force
 }
 
-// NewFolder makes the folder if need be, and begins the first lane's recording.
+// NewFolder makes the folder if need be and, unless it is for a scan, begins the first lane's recording.
 func NewFolder(dir string, o FolderOptions) (*Folder, error) {
-	if err := prepare(dir, o); err != nil {
-		return nil, err
+	f := &Folder{dir: dir, options: o, channels: map[*stream.Channel]*recordings{}}
+	err := prepare(dir, o)
+	if err == nil && !o.Scan {
+		err = f.beginWhole()
 	}
-	f := &Folder{
-		dir: dir, options: o,
-		files: make([]*sigmf.Writer, o.Lanes), heard: make([]activity, o.Lanes), unused: o.Lanes, past: newLeadIn(o.Lanes),
-	}
-	if err := f.begin(0, 0); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return f, nil
+}
+
+func (f *Folder) beginWhole() (err error) {
+	numbers := make([]int, f.options.Lanes)
+	for lane := range numbers {
+		numbers[lane] = lane
+	}
+	f.begun = true
+	f.whole, err = newRecordings(f.dir, f.options.Rate, f.options.Frequency, numbers, leadInFrames)
+	return err
 }
 
 // ReportPath returns where the run's report belongs.
@@ -52,64 +60,41 @@ func (f *Folder) ReportPath() string { return filepath.Join(f.dir, reportName) }
 
 // Write appends a block to the recordings.
 func (f *Folder) Write(lanes *dsp.Block, spans []ica.Span) error {
-	for _, span := range spans {
-		for _, station := range span.Stations {
-			f.heard[station.Lane].add(station, span.Start, span.End)
-		}
-	}
-	for lane, file := range f.files {
-		if file != nil {
-			if err := file.Write(lanes.Start, f.lane.take(lanes, lane)); err != nil {
-				return err
-			}
-		}
-	}
-	if f.unused == 0 {
-		f.past = nil
-		return nil
-	}
-
-	f.past.add(lanes)
-	for _, span := range spans {
-		for _, station := range span.Stations {
-			if f.files[station.Lane] == nil {
-				if err := f.begin(station.Lane, span.Start-f.past.frames); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
+	return f.whole.write(lanes, spans...)
 }
 
-// begin creates a lane's recording, with all that is remembered from the given frame on.
-func (f *Folder) begin(lane int, from int64) error {
-	file, err := sigmf.Create(filepath.Join(f.dir, fmt.Sprintf("source-%d", lane+1)), sigmf.Header{
-		Layout:    dsp.Layout{Format: dsp.CF32, Channels: 1},
-		Rate:      f.options.Rate,
-		Frequency: f.options.Frequency,
-	}, false)
-	if err != nil {
-		return err
-	}
-	f.files[lane] = file
-	f.unused--
-	for _, b := range f.past.blocks {
-		skip := min(max(from-b.Start, 0), int64(b.Len()))
-		if err := file.Write(b.Start+skip, f.lane.take(b, lane)[int(skip)*dsp.CF32.Size():]); err != nil {
+// WritePart appends a part to its channel's recordings.
+func (f *Folder) WritePart(p *stream.Part) (err error) {
+	c, r := p.Channel, f.channels[p.Channel]
+	if r == nil {
+		if r, err = newRecordings(f.dir, c.Rate, c.Frequency, p.Numbers, min(leadInFrames/c.Decimation, narrowLeadIn)); err != nil {
 			return err
 		}
+		f.channels[c], f.begun = r, true
 	}
-	return nil
+	r.numbers = p.Numbers
+	return r.write(p.Lanes, ica.Span{Start: p.Lanes.Start, End: p.Lanes.End(), Stations: p.Stations})
 }
 
-// Close completes the recordings.
+// Forget completes a channel's recordings.
+func (f *Folder) Forget(c *stream.Channel) error {
+	r := f.channels[c]
+	if delete(f.channels, c); r == nil {
+		return nil
+	}
+	return r.close()
+}
+
+// Close completes the recordings. A scan that found nothing leaves an empty source-1.
 func (f *Folder) Close() (err error) {
-	for lane, file := range f.files {
-		if file != nil {
-			f.heard[lane].annotate(file)
-			err = cmp.Or(err, file.Close())
-		}
+	if !f.begun {
+		err = f.beginWhole()
+	}
+	if f.whole != nil {
+		err = cmp.Or(err, f.whole.close())
+	}
+	for c := range f.channels {
+		err = cmp.Or(err, f.Forget(c))
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 const (
 	leadInFrames = 1 << 19
 	leadInBytes  = 32 << 20 // over all lanes
+	narrowLeadIn = 1 << 15  // frames, for each of the many channels of a scan
 )
 
 // leadIn remembers the latest frames of all lanes.
@@ -19,8 +20,8 @@ type leadIn struct {
 	pool   dsp.Pool
 }
 
-func newLeadIn(lanes int) *leadIn {
-	return &leadIn{frames: int64(min(leadInFrames, leadInBytes/(lanes*dsp.CF32.Size())))}
+func newLeadIn(lanes, frames int) *leadIn {
+	return &leadIn{frames: int64(min(frames, leadInBytes/(lanes*dsp.CF32.Size())))}
 }
 
 // add remembers a block, and forgets what is too old to lead in to it.

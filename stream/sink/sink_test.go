@@ -76,7 +76,7 @@ func TestFolderBeginsLanesWithALeadIn(t *testing.T) {
 		if start != gap {
 			must(t, folder.Write(ramp(lanes, start, block), spans))
 		}
-		if kept := len(folder.past.blocks); kept > leadInFrames/block+2 {
+		if kept := len(folder.whole.past.blocks); kept > leadInFrames/block+2 {
 			t.Fatalf("%d blocks are kept", kept)
 		}
 	}
@@ -94,7 +94,7 @@ func TestFolderBeginsLanesWithALeadIn(t *testing.T) {
 }
 
 func TestLeadInIsBoundedOverAllLanes(t *testing.T) {
-	if size := newLeadIn(dsp.MaxChannels).frames * dsp.MaxChannels * 8; size != 32<<20 {
+	if size := newLeadIn(dsp.MaxChannels, leadInFrames).frames * dsp.MaxChannels * 8; size != 32<<20 {
 		t.Errorf("the lead-in takes %d bytes", size)
 	}
 }

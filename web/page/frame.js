@@ -3,6 +3,7 @@
  * @typedef {object} Trace
  * @property {number} id from 1
  * @property {number} [lane] a station's output, from 1
+ * @property {number} [frequency] that of a station's channel in a scan, in Hz
  * @property {number} [sinr] a station's, in dB
  * @property {"separated" | "mixed" | "searching"} [verdict]
  * @property {string} [steering] signed bytes in base64, I then Q for each antenna

@@ -1,3 +1,5 @@
+import { si } from "./format.js";
+
 /** @import { Trace } from "./frame.js" */
 
 /** @typedef {[red: number, green: number, blue: number]} Colour */
@@ -36,10 +38,12 @@ export function antennaLook({ id }) {
 }
 
 /**
- * A station's colour depends on its ID alone, so it is the same on any lane and in any browser.
+ * A station's colour depends on its ID alone, so it is the same on any lane and in any browser. One that a scan
+ * has found goes by its frequency.
  * @param {Trace} trace
  * @returns {Look}
  */
-export function stationLook({ id, lane }) {
-  return { title: `Station ${id}`, note: `lane ${lane}`, colour: STATION_COLOURS[(id - 1) % STATION_COLOURS.length] };
+export function stationLook({ id, lane, frequency }) {
+  const title = frequency === undefined ? `Station ${id}` : si(Math.round(frequency / 100) * 100, "Hz");
+  return { title, note: `lane ${lane}`, colour: STATION_COLOURS[(id - 1) % STATION_COLOURS.length] };
 }

@@ -1,0 +1,177 @@
+package stream
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/channelize"
+	"github.com/unmix-sdr/unmix/hw"
+	"github.com/unmix-sdr/unmix/ica"
+)
+
+const (
+	// scanLookAhead is the most frames of the input by which a channel's lanes lag. It bounds the memory of them all.
+	scanLookAhead = 1 << 21
+
+	// scanAhead is the frames between the scanner and the learners, which decide a whole look-ahead at a time.
+	scanAhead = 1 << 20
+)
+
+// Channel is an occupied stretch of the band. It never changes.
+type Channel struct {
+	Frequency  float64 // Hz at its centre, counted from the band's own if that is unknown
+	Bandwidth  float64 // Hz
+	Rate       float64 // its frames a second
+	Decimation int     // its frame m is the input's frame m·Decimation
+}
+
+// Part is some frames of one channel, over which the same stations are on.
+type Part struct {
+	Channel    *Channel
+	Start, End int64         // in the input's frames
+	Lanes      *dsp.Block    // CF32, in the channel's frames
+	Stations   []ica.Station // in order of Lane, which counts within Lanes; an ID is unique over the run
+
+	// Numbers counts the lanes of all channels from 0, in order of first use. A channel's first lane is used at once,
+	// and any other is −1 until it carries a station.
+	Numbers []int
+
+	// Seats gives the full-band lane that each is put on, or −1. It is nil if no sink takes full-band lanes.
+	Seats []int
+}
+
+// Lane returns the output on which one of the stations is to be found, from 0.
+func (p *Part) Lane(station ica.Station) int {
+	if p.Seats != nil {
+		return p.Seats[station.Lane]
+	}
+	return p.Numbers[station.Lane]
+}
+
+// PartSink is a Sink that takes a Scan channel by channel. A Scan never calls its Write.
+type PartSink interface {
+	Sink
+
+	// WritePart takes the next part, in order of Start. It is lent for the call only.
+	WritePart(*Part) error
+
+	// Forget says that a channel has no more parts. It is called for those idle longest, so that few are remembered.
+	Forget(*Channel) error
+}
+
+// Scan finds the occupied channels of one source, and separates each by itself. It runs once.
+//
+//	read ─▶ scan ─▶ a learner for each channel ─▶ parts, in order of time ─▶ sinks
+type Scan struct {
+	engine
+	scanner *channelize.Scanner
+}
+
+// NewScan prepares a scan. Options.Lanes is the number of full-band lanes, and may exceed the antennas. The
+// scanner's own delay comes on top of Options.Latency. The source remains the caller's, to close after Run.
+func NewScan(source hw.Source, o Options) (*Scan, error) {
+	info := source.Info()
+	lanes := cmp.Or(o.Lanes, info.Layout.Channels)
+	if lanes < 1 || lanes > dsp.MaxChannels {
+		return nil, fmt.Errorf("%d lanes; a scan has from 1 to %d", lanes, dsp.MaxChannels)
+	}
+	// What no channel's learner would take is refused before there is one.
+	if _, err := ica.NewLearner(ica.Options{Channels: info.Layout.Channels, Method: o.Method}); err != nil {
+		return nil, err
+	}
+	t, err := fitLatency(source, o.Latency)
+	if err != nil {
+		return nil, err
+	}
+	t.lookAhead = min(t.lookAhead, scanLookAhead)
+	return &Scan{newEngine(source, o.Method, lanes, t), channelize.NewScanner(info.Layout, info.Rate)}, nil
+}
+
+// Run is as Pipeline's. A sink that is no PartSink gets full-band lanes, with each station at its true frequency.
+func (s *Scan) Run(ctx context.Context, sinks ...Sink) error {
+	depth := max(scanAhead/s.scanner.Size(), 1)
+	r := &scanRun{Scan: s, band: newBand(s, sinks), sweeps: make(chan *sweep, depth), vacant: make(chan *sweep, depth)}
+	for range depth {
+		r.vacant <- new(sweep)
+	}
+	return s.drive(ctx, sinks, r.release, r.scan, r.separate)
+}
+
+// reach is the frames of the input that one spectrum covers, and what the scanner knew by then.
+type reach struct {
+	start, end int64
+	floor      float64 // the noise's power in a frame
+	flaws      channelize.Flaws
+	passed     int
+}
+
+// sweep is one spectrum on its way from the scanner to the learners.
+type sweep struct {
+	reach
+	pieces []channelize.Piece
+}
+
+// scanRun holds what joins the stages of a running Scan.
+type scanRun struct {
+	*Scan
+	band           *band
+	sweeps, vacant chan *sweep
+}
+
+// scan passes the blocks through the scanner.
+func (r *scanRun) scan(in inlet) error {
+	defer close(r.sweeps)
+	for more := true; more; {
+		var b *dsp.Block
+		if b, more = <-in.blocks; more {
+			r.band.gallery.glimpse(b)
+			r.scanner.Write(b)
+		} else {
+			r.scanner.End()
+		}
+		for {
+			var s *sweep
+			select {
+			case s = <-r.vacant:
+			case <-in.failed:
+				return nil
+			}
+			pieces, start, end, ok := r.scanner.Next()
+			if !ok {
+				r.vacant <- s
+				break
+			}
+			s.reach = reach{start, end, r.scanner.Floor(), r.scanner.Flaws(), r.scanner.Passed()}
+			s.pieces = append(s.pieces[:0], pieces...)
+			r.sweeps <- s
+		}
+	}
+	return nil
+}
+
+// separate passes the sweeps through the channels' learners to the sinks.
+func (r *scanRun) separate(inlet) error {
+	for s := range r.sweeps {
+		r.band.take(s)
+		r.vacant <- s
+		if err := r.band.deliver(); err != nil {
+			return err
+		}
+	}
+	return r.band.finish()
+}
+
+// release gives back the blocks that are still held. The stages must have ended.
+func (r *scanRun) release() {
+	for s := range r.sweeps {
+		for _, piece := range s.pieces {
+			if piece.Block != nil {
+				piece.Block.Release()
+			}
+		}
+	}
+	r.scanner.Close()
+	r.band.release()
+}
