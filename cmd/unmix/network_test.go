@@ -80,7 +80,7 @@ func TestNetworkRadiosOutlastAHangUp(t *testing.T) {
 }
 
 // BenchmarkKraken receives five channels at 2.4 MS/s with four stations through the command, and reports the share of
-// one core that its process takes. An operation is a second of signal.
+// one core that its process takes. An operation is a second of signal, and none may be lost.
 func BenchmarkKraken(b *testing.B) {
 	const frames = 1 << 21
 	for name, k := range map[string]*hwtest.Kraken{"DAQ": {Length: 1 << 20}, "v2": {V2: true, Length: 1 << 14}} {
@@ -100,8 +100,8 @@ func BenchmarkKraken(b *testing.B) {
 			}
 			live := program(b, "live", "kraken://"+k.Serve(b), "--listen", "127.0.0.1:0", "--duration", fmt.Sprint(b.N, "s"))
 			said, err := live.CombinedOutput()
-			if b.Log("\n", string(said)); err != nil {
-				b.Fatal(err)
+			if err != nil || strings.Contains(string(said), "dropped") || strings.Contains(string(said), "missing") {
+				b.Fatalf("%v, after saying\n%s", err, said)
 			}
 			b.ReportMetric((live.ProcessState.UserTime()+live.ProcessState.SystemTime()).Seconds()/float64(b.N), "cores")
 		})
