@@ -36,6 +36,7 @@ type station struct {
 	level        float64
 	centre       float64
 	core, skirts extent
+	shifts       bool // between tones
 	current      bool // it shows in the middle look, rather than only coming or going
 }
 

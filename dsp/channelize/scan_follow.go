@@ -144,7 +144,9 @@ func (f *following) remember(centre, width float64) *track {
 func (f *following) band(t *track) Band {
 	half := t.Width / 2
 	for _, other := range f.open {
-		if distance := math.Abs(other.Centre - t.Centre); distance > max(t.reach, other.reach, 2*sameCarrier*f.hertz) {
+		const pause = 2 // surveys for which a silent neighbour keeps its share
+		distance := math.Abs(other.Centre - t.Centre)
+		if f.surveys-other.heard <= pause && distance > max(t.reach, other.reach, 2*sameCarrier*f.hertz) {
 			half = min(half, (distance+t.reach-other.reach+f.edge)/2)
 		}
 	}

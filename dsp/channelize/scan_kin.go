@@ -40,6 +40,7 @@ func (c *census) adopt(peak station, apart func(a, b float64) bool) bool {
 	}
 	if nearest != nil && c.isOtherTone(peak, nearest) {
 		nearest.core, nearest.skirts = nearest.core.join(peak.core), nearest.skirts.join(peak.skirts)
+		nearest.shifts = true
 		nearest.centre, nearest.current = nearest.core.centre(), nearest.current || peak.current
 		return true
 	}
@@ -77,6 +78,9 @@ func (c *census) wasBlamed(peak station, s *station) bool {
 // isSideband reports whether a peak is a station's sideband: within it, or near, weaker, and mirrored on the other side.
 func (c *census) isSideband(peak station, s *station) bool {
 	distance := math.Abs(peak.centre - s.centre)
+	if s.shifts { // between tones at the ends of its core
+		return distance < s.core.width()/2+closest*c.hertz
+	}
 	if distance < max(closest*c.hertz, s.core.width()/2) {
 		return true
 	}
