@@ -17,6 +17,9 @@ const (
 
 	// scanAhead is the frames between the scanner and the learners, which decide a whole look-ahead at a time.
 	scanAhead = 1 << 20
+
+	// idleLanes bounds the lanes of closed channels that are remembered, each of which may hold a file open.
+	idleLanes = 256
 )
 
 // Channel is an occupied stretch of the band. It never changes.
@@ -66,7 +69,8 @@ type PartSink interface {
 //	read ─▶ scan ─▶ a learner for each channel ─▶ parts, in order of time ─▶ sinks
 type Scan struct {
 	engine
-	scanner *channelize.Scanner
+	scanner  *channelize.Scanner
+	mostIdle int // closed channels that are remembered
 }
 
 // NewScan prepares a scan. Options.Lanes is the number of full-band lanes, and may exceed the antennas. The
@@ -86,7 +90,7 @@ func NewScan(source hw.Source, o Options) (*Scan, error) {
 		return nil, err
 	}
 	t.lookAhead = min(t.lookAhead, scanLookAhead)
-	return &Scan{newEngine(source, o.Method, lanes, t), channelize.NewScanner(info.Layout, info.Rate)}, nil
+	return &Scan{newEngine(source, o.Method, lanes, t), channelize.NewScanner(info.Layout, info.Rate), idleLanes / info.Layout.Channels}, nil
 }
 
 // Run is as Pipeline's. A sink that is no PartSink gets full-band lanes, with each station at its true frequency.

@@ -10,9 +10,6 @@ import (
 	"github.com/unmix-sdr/unmix/ica"
 )
 
-// idleLanes bounds the lanes of closed channels that are remembered, each of which may hold a file open.
-const idleLanes = 256
-
 // queued is a part that waits for its turn.
 type queued struct {
 	track      *track
@@ -164,7 +161,7 @@ func (b *band) number(lane *int) {
 
 // forget lets go of the channels that have been closed longest, once their parts have all been written.
 func (b *band) forget(complete int64) error {
-	for len(b.idle) > idleLanes/b.info.Layout.Channels && b.idle[0].decided <= complete {
+	for len(b.idle) > b.mostIdle && b.idle[0].decided <= complete {
 		t := b.idle[0]
 		b.idle = slices.Delete(b.idle, 0, 1)
 		delete(b.tracks, t.found)

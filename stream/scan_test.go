@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/cmplx"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/hw"
@@ -25,6 +27,15 @@ func scene(antennas int, frames int64, offsets ...float64) sim.Scene {
 	return s
 }
 
+func simulate(t *testing.T, scene sim.Scene) hw.Source {
+	t.Helper()
+	source, err := sim.New(scene)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return source
+}
+
 func newScan(tb testing.TB, source hw.Source, o stream.Options) *stream.Scan {
 	tb.Helper()
 	s, err := stream.NewScan(source, o)
@@ -36,11 +47,7 @@ func newScan(tb testing.TB, source hw.Source, o stream.Options) *stream.Scan {
 
 func scan(t *testing.T, scene sim.Scene, o stream.Options, sinks ...stream.Sink) {
 	t.Helper()
-	source, err := sim.New(scene)
-	if err != nil {
-		t.Fatal(err)
-	}
-	s := newScan(t, source, o)
+	s := newScan(t, simulate(t, scene), o)
 	if err := s.Run(t.Context(), sinks...); err != nil {
 		t.Fatal(err)
 	}
@@ -62,10 +69,11 @@ type census struct {
 	sink
 	each     func(*stream.Part) error // unless nil, called for each part
 	stations []sighting               // by ID
+	forgot   []*stream.Channel
 }
 
 func (c *census) WritePart(p *stream.Part) error {
-	if p.Start < c.next {
+	if p.Start < c.next || slices.Contains(c.forgot, p.Channel) {
 		return errors.New("a part is out of order")
 	}
 	c.next = p.Start
@@ -85,7 +93,10 @@ func (c *census) WritePart(p *stream.Part) error {
 	return c.each(p)
 }
 
-func (*census) Forget(*stream.Channel) error { return nil }
+func (c *census) Forget(channel *stream.Channel) error {
+	c.forgot = append(c.forgot, channel)
+	return nil
+}
 
 // at returns the stations found near an offset.
 func (c *census) at(offset float64) []sighting {
@@ -193,6 +204,65 @@ func TestAStationThatComesBackKeepsItsID(t *testing.T) {
 	}
 }
 
+func TestScanForgetsTheChannelsClosedLongest(t *testing.T) {
+	const bursts, remembered = 20, 16
+	s := sim.Scene{Antennas: 2, Rate: 100e3, Frequency: scanCentre, Samples: 150_000, Seed: 1, Format: dsp.CF32}
+	for k := range int64(bursts) {
+		on := []sim.Interval{{From: 10_000 + 4000*k, To: 15_000 + 4000*k}}
+		s.Stations = append(s.Stations, sim.Station{SNR: 5, Offset: 4500 * (float64(k) - 9.5), SymbolRate: 1000, On: on})
+	}
+	var found census
+	scan := newScan(t, simulate(t, s), stream.Options{})
+	scan.Remember(remembered)
+	if err := scan.Run(t.Context(), &found, new(sink)); err != nil {
+		t.Fatal(err)
+	}
+	if len(found.forgot) != bursts-remembered || found.forgot[0] != found.stations[0].channel {
+		t.Errorf("%d channels were forgotten, of those of %d stations", len(found.forgot), len(found.stations))
+	}
+}
+
+func TestScanKeepsToALatencyShorterThanAnyLookAhead(t *testing.T) {
+	s := scene(2, 200_000, 100e3, 100e3)
+	const latency = 12_000 // frames, of which the channel has under a thousand
+	scan := newScan(t, simulate(t, s), stream.Options{Latency: latency * time.Microsecond})
+	var lag int64
+	found, wide := census{each: func(p *stream.Part) error { lag = max(lag, p.End-scan.Counts().Out); return nil }}, tape{}
+	if err := scan.Run(t.Context(), &found, &wide); err != nil {
+		t.Fatal(err)
+	}
+	if lag > 2*latency {
+		t.Errorf("%d frames were decided at once", lag)
+	}
+	for k := range s.Stations {
+		if _, sinr := sim.Record(s).Best(k, wide.lanes, 100_000, 200_000); sinr < 8 {
+			t.Errorf("station %d has an SINR of %.1f dB", k, sinr)
+		}
+	}
+}
+
+func TestScanKeepsGaps(t *testing.T) {
+	const blocks = 256
+	for _, antennas := range []int{1, 2} {
+		src := newSource(antennas, blocks)
+		src.noise = sim.Record(scene(antennas, blocks*blockFrames, -200e3, 100e3)).Block(0, blocks*blockFrames).Samples()
+		src.noise[99_999] = complex(float32(math.NaN()), 0)
+		src.skip = func(block int) bool { return block == 0 || block%37 == 5 || block%37 == 7 || block/20 == 8 }
+		found, wide := new(census), new(tape)
+		s := newScan(t, src, stream.Options{})
+		if err := s.Run(t.Context(), found, wide); err != nil {
+			t.Fatal(err)
+		}
+		c := s.Counts()
+		if c.Out != c.In || wide.frames != c.In || wide.gaps != c.Missing || c.Flaws.Invalid != 1 || len(found.stations) < 2 {
+			t.Errorf("%+v; the sink has %d frames and gaps of %d, and %d stations were found", c, wide.frames, wide.gaps, len(found.stations))
+		}
+		if slices.ContainsFunc(wide.lanes[0], func(z complex64) bool { return z == 0 || cmplx.IsNaN(complex128(z)) }) {
+			t.Error("a lane holds zero or NaN")
+		}
+	}
+}
+
 func TestScanIsTheSameEveryTime(t *testing.T) {
 	var first, second tape
 	s := scene(2, 200_000, -100e3, -100e3, 200e3)
@@ -253,11 +323,7 @@ func TestLiveScanDropsWhatItHasNoTimeFor(t *testing.T) {
 }
 
 func TestSnapshotOfAScanShowsEachStation(t *testing.T) {
-	source, err := sim.New(scene(2, 0, -200e3, -200e3, 150e3))
-	if err != nil {
-		t.Fatal(err)
-	}
-	s := newScan(t, source, stream.Options{Latency: 100e6})
+	s := newScan(t, simulate(t, scene(2, 0, -200e3, -200e3, 150e3)), stream.Options{Latency: 100 * time.Millisecond})
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	var e *stream.Excerpt

@@ -1,0 +1,4 @@
+package stream
+
+// Remember sets how many closed channels are.
+func (s *Scan) Remember(channels int) { s.mostIdle = channels }
