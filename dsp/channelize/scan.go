@@ -138,7 +138,7 @@ func (s *Scanner) gather() bool {
 
 // makeDo measures the broken windows of a stream that is too short, or too ragged, to have whole ones.
 func (s *Scanner) makeDo() {
-	if s.looks[0].measured+s.looks[1].measured+s.looks[2].measured == 0 {
+	if len(s.looks[0].measured)+len(s.looks[1].measured)+len(s.looks[2].measured) == 0 {
 		for i := range s.looks[1].spectra {
 			s.meter.add(&s.looks[1], &s.looks[1].spectra[i])
 		}

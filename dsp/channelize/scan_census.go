@@ -42,18 +42,18 @@ type station struct {
 
 // census finds the stations in three looks.
 type census struct {
-	looks  *[3]look
-	hertz  float64   // cycles a frame
-	level  []float64 // of each cell, smoothed
-	floor  []float64
-	noise  float64 // the quietest antenna's power a frame
-	best   int     // the antenna that is compared with itself at two frequencies
-	peaks  []station
-	found  []station
-	kin    envelopes
-	onsets onsets
-	blames []blame // of each cell
-	means  []float64
+	looks     *[3]look
+	hertz     float64   // cycles a frame
+	level     []float64 // of each cell, smoothed
+	floor     []float64
+	noise     float64 // the quietest antenna's power a frame
+	best      int     // the antenna that is compared with itself at two frequencies
+	peaks     []station
+	found     []station
+	envelopes envelopes
+	onsets    onsets
+	blames    []blame // of each cell
+	means     []float64
 }
 
 func newCensus(looks *[3]look, size int, hertz float64) *census {
@@ -61,14 +61,14 @@ func newCensus(looks *[3]look, size int, hertz float64) *census {
 	return &census{
 		looks: looks, hertz: hertz,
 		level: make([]float64, cells), floor: make([]float64, cells),
-		kin: newEnvelopes(), onsets: onsets{cells: make([]onset, cells)}, blames: make([]blame, cells),
+		envelopes: newEnvelopes(), onsets: onsets{cells: make([]onset, cells)}, blames: make([]blame, cells),
 	}
 }
 
 // stations returns those on the air, strongest first. apart says if two frequencies are known to be different stations'.
 func (c *census) stations(apart func(a, b float64) bool) []station {
 	c.peaks, c.found = c.peaks[:0], c.found[:0]
-	measured := c.looks[0].measured + c.looks[1].measured + c.looks[2].measured
+	measured := len(c.looks[0].measured) + len(c.looks[1].measured) + len(c.looks[2].measured)
 	if measured == 0 {
 		return nil
 	}
@@ -78,7 +78,7 @@ func (c *census) stations(apart func(a, b float64) bool) []station {
 	for i := range c.level {
 		c.level[i] = around(c.floor, i)
 	}
-	if earlier := &c.looks[0]; earlier.measured > 0 {
+	if earlier := &c.looks[0]; len(earlier.measured) > 0 {
 		c.onsets.update(earlier, &c.looks[2])
 	} else {
 		c.onsets.update(&c.looks[1], &c.looks[2])
@@ -92,6 +92,7 @@ func (c *census) stations(apart func(a, b float64) bool) []station {
 			c.addPeak(i)
 		}
 	}
+	c.joinTones(apart)
 	slices.SortFunc(c.peaks, func(a, b station) int { return cmp.Compare(b.level, a.level) })
 	for _, peak := range c.peaks[:min(len(c.peaks), 8*MaxChannels)] {
 		if !c.adopt(peak, apart) {
@@ -195,7 +196,7 @@ func (c *census) addPeak(top int) {
 	}
 	peak := station{top: top, level: level, core: c.above(low, high, coreDepth*level), skirts: c.above(low, high, skirtDepth*level)}
 	peak.centre = c.centroid(peak.core)
-	middle := around(c.looks[1].power, top) / float64(c.looks[1].measured)
+	middle := around(c.looks[1].power, top) / float64(len(c.looks[1].measured))
 	peak.current = middle > max(occupied*c.floor[top], level/100)
 	c.peaks = append(c.peaks, peak)
 }

@@ -1,12 +1,6 @@
 package channelize
 
-import (
-	"math"
-	"math/bits"
-
-	"github.com/unmix-sdr/unmix/dsp"
-	"github.com/unmix-sdr/unmix/dsp/vec"
-)
+import "math"
 
 // What makes two peaks one station's.
 const (
@@ -14,35 +8,27 @@ const (
 	audioReach = 10e3  // Hz from a carrier to its furthest sideband
 	widestKey  = 250e3 // Hz between the tones of FSK
 	faint      = 15    // a station's level to that of its spurs, at least
+	filled     = 12    // a tone's level to that between it and the next, at most, when keying is fast
 	takesTurns = -0.5  // the correlation of two tones' envelopes
 	keepsTime  = 0.6   // and of a spur's with its cause
 )
 
 // adopt gives a peak to a stronger station that accounts for it, and reports whether there is one.
 func (c *census) adopt(peak station, apart func(a, b float64) bool) bool {
-	var nearest *station
-	gap := math.Inf(1)
 	for i := range c.found {
 		s := &c.found[i]
 		if apart(s.centre, peak.centre) {
 			continue
 		}
-		if c.isSideband(peak, s) || c.isSidelobe(peak, s) {
-			if peak.level > skirtDepth*s.level {
+		if c.isSideband(peak, s) || c.isSidelobe(peak, s) || c.isOuterTone(peak, s) {
+			if peak.level > s.level/3 {
+				s.absorb(peak)
+			} else if peak.level > skirtDepth*s.level {
 				s.skirts = s.skirts.join(peak.skirts)
 			}
 			c.blame(peak, s)
 			return true
 		}
-		if g := math.Abs(peak.centre-s.centre) - s.core.width()/2; g < gap {
-			nearest, gap = s, g
-		}
-	}
-	if nearest != nil && c.isOtherTone(peak, nearest) {
-		nearest.core, nearest.skirts = nearest.core.join(peak.core), nearest.skirts.join(peak.skirts)
-		nearest.shifts = true
-		nearest.centre, nearest.current = nearest.core.centre(), nearest.current || peak.current
-		return true
 	}
 	const suspects = 3 // the strongest stations
 	for i := range min(len(c.found), suspects) {
@@ -54,6 +40,15 @@ func (c *census) adopt(peak station, apart func(a, b float64) bool) bool {
 		}
 	}
 	return false
+}
+
+// absorb makes a peak part of the station's core.
+func (s *station) absorb(peak station) {
+	s.core, s.skirts = s.core.join(peak.core), s.skirts.join(peak.skirts)
+	if peak.level > s.level {
+		s.top, s.level = peak.top, peak.level
+	}
+	s.centre, s.current = s.core.centre(), s.current || peak.current
 }
 
 // blame is the last finding that a cell's power was a stronger station's doing.
@@ -121,11 +116,62 @@ func (c *census) highest(from, to int) (level float64) {
 	return level
 }
 
-// isOtherTone reports whether a peak and a station are one carrier that moves between them, as in FSK and FM.
-func (c *census) isOtherTone(peak station, s *station) bool {
-	distance := math.Abs(peak.centre - s.centre)
-	return peak.level > s.level/30 && distance < widestKey*c.hertz &&
-		c.correlation(peak.centre, s.centre, min(distance, 4*s.core.width())) < takesTurns
+// joinTones makes one peak of those, given in order of frequency, that a single carrier moves between.
+func (c *census) joinTones(apart func(a, b float64) bool) {
+	joined := c.peaks[:0]
+	for i := 0; i < len(c.peaks); i++ {
+		s := c.peaks[i]
+		for j := c.nextTone(i, apart); j > i; j = c.nextTone(i, apart) {
+			s.absorb(c.peaks[j])
+			s.shifts, i = true, j
+		}
+		joined = append(joined, s)
+	}
+	c.peaks = joined
+}
+
+// nextTone returns the index of a peak's next higher tone, with only minor peaks between them, or else its own.
+func (c *census) nextTone(i int, apart func(a, b float64) bool) int {
+	const minor, unequal = 4, 10
+	a, highest := c.peaks[i], 0.0
+	for j := i + 1; j < len(c.peaks) && minor*highest < a.level; j++ {
+		b := c.peaks[j]
+		if b.centre-a.centre > widestKey*c.hertz {
+			break
+		}
+		if minor*highest < b.level && max(a.level, b.level) < unequal*min(a.level, b.level) &&
+			!apart(a.centre, b.centre) && c.areTones(a, b) {
+			return j
+		}
+		highest = max(highest, b.level)
+	}
+	return i
+}
+
+// areTones reports whether one carrier moves between two peaks, as in FSK and FM. Moving slowly, it is at one whenever
+// it is not at the other; moving fast, it fills the space between them for as long as it lasts.
+func (c *census) areTones(a, b station) bool {
+	quick, overall := c.correlation(a.centre, b.centre, math.Abs(b.centre-a.centre))
+	return quick < takesTurns || overall > keepsTime && c.between(a.core, b.core) > min(a.level, b.level)/filled
+}
+
+// isOuterTone reports whether a peak is one of the lesser lines just outside the tones of a station that has several.
+func (c *census) isOuterTone(peak station, s *station) bool {
+	if !s.shifts || math.Abs(peak.centre-s.centre) > s.core.width() {
+		return false
+	}
+	_, overall := c.correlation(peak.centre, c.frequency(float64(s.top)), s.core.width()/4)
+	return overall > keepsTime && c.between(peak.core, s.core) > peak.level/filled
+}
+
+// between returns the mean level from one extent to another, with a cell of each.
+func (c *census) between(a, b extent) float64 {
+	from, to := c.cell(min(a.high, b.high))-1, c.cell(max(a.low, b.low))
+	sum := c.at(to)
+	for i := from; i < to; i++ {
+		sum += c.at(i)
+	}
+	return sum / float64(max(to-from, 0)+1)
 }
 
 // isSplatter reports whether a peak came up together with much of the band between it and a station, and
@@ -142,64 +188,6 @@ func (c *census) isSplatter(peak station, s *station) bool {
 
 // isSpur reports whether a peak is a copy of a station, such as its image or a harmonic.
 func (c *census) isSpur(peak station, s *station) bool {
-	return c.correlation(peak.centre, s.centre, closest*c.hertz) > keepsTime
-}
-
-// correlation returns that between the envelopes of two bands, of up to a given width, within each spectrum.
-func (c *census) correlation(a, b, width float64) float64 {
-	size := len(c.level) * scanBins
-	order := min(max(bits.Len(uint(width*float64(size)))-1, 4), len(c.kin.ffts)-1)
-	var ab, aa, bb float64
-	for i := range c.looks {
-		l := &c.looks[i]
-		if l.measured == 0 {
-			continue
-		}
-		gain := 1 / math.Sqrt(c.floor[len(c.floor)/2]*float64(size))
-		for j := range l.spectra {
-			x, y := c.kin.of(&l.spectra[j], c.best, [2]float64{a, b}, order, float32(gain))
-			aa, bb = aa+vec.Energy(x), bb+vec.Energy(y)
-			vec.Product(x, x, y)
-			ab += vec.Sum(x)
-		}
-	}
-	return ab / math.Sqrt(aa*bb)
-}
-
-// envelopes finds how the power of narrow bands varies in time.
-type envelopes struct {
-	ffts  [10]*dsp.FFT // by order
-	bands dsp.Tile
-}
-
-func newEnvelopes() (e envelopes) {
-	for order := 4; order < len(e.ffts); order++ {
-		e.ffts[order] = dsp.NewFFT(1 << order)
-	}
-	return e
-}
-
-// of returns the envelopes, less their means, of the 2^order bins round two frequencies on one antenna.
-func (e *envelopes) of(s *Spectrum, antenna int, centres [2]float64, order int, gain float32) (x, y []float32) {
-	n := 1 << order
-	e.bands.Resize(len(centres), n)
-	re, im := s.IQ(antenna)
-	for band, centre := range centres {
-		first := int(math.Round(centre*float64(s.Len()))) - n/2
-		bandRe, bandIm := e.bands.IQ(band)
-		for k := range n {
-			u := 2*float32(k)/float32(n) - 1
-			taper, bin := gain*(1-u*u), (first+k)&(s.Len()-1)
-			bandRe[k], bandIm[k] = taper*re[bin], taper*im[bin]
-		}
-	}
-	e.ffts[order].Inverse(e.bands, e.bands)
-	middle := e.bands.Slice(n/8, n-n/8)
-	for band := range centres {
-		power, im := middle.IQ(band)
-		vec.Power(power, power, im)
-		vec.Sqrt(power, power)
-		vec.Affine(power, power, 1, -float32(vec.Sum(power))/float32(len(power)))
-	}
-	return middle.Row(0), middle.Row(2)
+	quick, _ := c.correlation(peak.centre, s.centre, closest*c.hertz)
+	return quick > keepsTime
 }

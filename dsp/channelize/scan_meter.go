@@ -12,10 +12,10 @@ const scanBins = 4
 // look is a run of spectra and their power.
 type look struct {
 	spectra  []Spectrum
-	measured int       // how many of them are summed below
-	power    []float64 // of each cell, as the power a frame of white noise that would give as much
-	squares  []float64 // of the same
-	typical  []float64 // a typical bin's power on each antenna
+	measured []*Spectrum // those of them that are summed below
+	power    []float64   // of each cell, as the power a frame of white noise that would give as much
+	squares  []float64   // of the same
+	typical  []float64   // a typical bin's power on each antenna
 }
 
 func newLook(spectra, antennas, cells int) look {
@@ -26,7 +26,7 @@ func newLook(spectra, antennas, cells int) look {
 }
 
 func (l *look) clear() {
-	l.spectra, l.measured = l.spectra[:0], 0
+	l.spectra, l.measured = l.spectra[:0], l.measured[:0]
 	clear(l.power)
 	clear(l.squares)
 	clear(l.typical)
@@ -67,7 +67,7 @@ func (m *meter) add(l *look, s *Spectrum) {
 			sum, live = sum+typical, live+1
 		}
 	}
-	l.measured++
+	l.measured = append(l.measured, s)
 	if live == 0 {
 		return
 	}

@@ -16,10 +16,10 @@ type onset struct {
 func (o *onsets) update(earlier, newest *look) {
 	const leap, decay = 2.5, 0.6
 	o.surveys++
-	if earlier.measured == 0 || newest.measured == 0 {
+	if len(earlier.measured) == 0 || len(newest.measured) == 0 {
 		return
 	}
-	perEarlier, perNewest := 1/float64(earlier.measured), 1/float64(newest.measured)
+	perEarlier, perNewest := 1/float64(len(earlier.measured)), 1/float64(len(newest.measured))
 	for i := range o.cells {
 		c := &o.cells[i]
 		c.held = max(decay*c.held, around(earlier.power, i)*perEarlier)
