@@ -12,6 +12,7 @@ const (
 	remembered  = 16 * MaxChannels // channels, beyond which the longest unheard is forgotten
 	narrowest   = 12e3             // Hz that a channel passes if it has the room, so that a bare carrier may start to speak
 	sameCarrier = 1.5e3            // Hz within which a station has come back
+	newcomer    = 8                // times the level of a channel's station, from which a peak within it is another's
 	headroom    = 1.25             // a channel's flat width to its station's, whose edges are lost in the noise
 )
 
@@ -19,6 +20,7 @@ const (
 type track struct {
 	*Channel
 	reach  float64 // of the station's core from the centre
+	level  float64 // the station's, as lately heard
 	heard  int     // the last survey that found the station
 	filter *Filter // nil unless open
 }
@@ -53,6 +55,9 @@ func (f *following) apart(a, b float64) bool {
 	return i >= 0 && j >= 0 && i != j
 }
 
+// isLive reports whether a channel's station is on the air, or has only just paused.
+func (f *following) isLive(t *track) bool { return f.surveys-t.heard <= 2 }
+
 // holds reports whether a station's core passes through a channel.
 func (f *following) holds(t *track, s station) bool {
 	return t.Width == 1 || s.core.reach(t.Centre) <= (t.Width-f.edge)/2
@@ -71,7 +76,7 @@ func (f *following) update(stations []station) {
 		}
 		if t.heard = f.surveys; s.current {
 			const shrink = 0.95 // a survey
-			t.reach = max(s.core.reach(t.Centre), shrink*t.reach)
+			t.reach, t.level = max(s.core.reach(t.Centre), shrink*t.reach), max(s.level, shrink*t.level)
 		}
 	}
 	for _, t := range f.open {
@@ -85,8 +90,9 @@ func (f *following) update(stations []station) {
 func (f *following) serving(s station) (nearest *track) {
 	for _, t := range f.open {
 		distance := math.Abs(s.centre - t.Centre)
-		if distance < max(t.reach, 2*sameCarrier*f.hertz) && f.holds(t, s) &&
-			(nearest == nil || distance < math.Abs(s.centre-nearest.Centre)) {
+		centred := distance < max(2*sameCarrier*f.hertz, s.core.width()/3)
+		within := f.isLive(t) && distance < t.reach && s.level < newcomer*t.level
+		if (centred || within) && f.holds(t, s) && (nearest == nil || distance < math.Abs(s.centre-nearest.Centre)) {
 			nearest = t
 		}
 	}
@@ -116,7 +122,7 @@ func (f *following) start(s station) *track {
 		f.opened++
 		t.ID = f.opened
 	}
-	t.reach = 0
+	t.reach, t.level = 0, 0
 	f.open = append(f.open, t)
 	band := Band{t.Centre, t.Width, f.edge}
 	if spare := f.spare[t.Decimation]; len(spare) > 0 {
@@ -144,9 +150,8 @@ func (f *following) remember(centre, width float64) *track {
 func (f *following) band(t *track) Band {
 	half := t.Width / 2
 	for _, other := range f.open {
-		const pause = 2 // surveys for which a silent neighbour keeps its share
 		distance := math.Abs(other.Centre - t.Centre)
-		if f.surveys-other.heard <= pause && distance > max(t.reach, other.reach, 2*sameCarrier*f.hertz) {
+		if f.isLive(other) && distance > max(t.reach, other.reach, 2*sameCarrier*f.hertz) {
 			half = min(half, (distance+t.reach-other.reach+f.edge)/2)
 		}
 	}

@@ -152,7 +152,13 @@ func (c *census) nextTone(i int, apart func(a, b float64) bool) int {
 // it is not at the other; moving fast, it fills the space between them for as long as it lasts.
 func (c *census) areTones(a, b station) bool {
 	quick, overall := c.correlation(a.centre, b.centre, math.Abs(b.centre-a.centre))
-	return quick < takesTurns || overall > keepsTime && c.between(a.core, b.core) > min(a.level, b.level)/filled
+	if quick < takesTurns {
+		return true
+	}
+	// The splatter of a stronger station comes and goes together too.
+	reach := widestKey * c.hertz / 2
+	return overall > keepsTime && c.isFilled(a, b) &&
+		c.highest(c.cell(a.centre-reach), c.cell(b.centre+reach)) < faint*max(a.level, b.level)
 }
 
 // isOuterTone reports whether a peak is one of the lesser lines just outside the tones of a station that has several.
@@ -161,17 +167,17 @@ func (c *census) isOuterTone(peak station, s *station) bool {
 		return false
 	}
 	_, overall := c.correlation(peak.centre, c.frequency(float64(s.top)), s.core.width()/4)
-	return overall > keepsTime && c.between(peak.core, s.core) > peak.level/filled
+	return overall > keepsTime && c.isFilled(peak, *s)
 }
 
-// between returns the mean level from one extent to another, with a cell of each.
-func (c *census) between(a, b extent) float64 {
-	from, to := c.cell(min(a.high, b.high))-1, c.cell(max(a.low, b.low))
+// isFilled reports whether the mean level between two cores, with a cell of each, is nearer to theirs than to the floor.
+func (c *census) isFilled(a, b station) bool {
+	from, to := c.cell(min(a.core.high, b.core.high))-1, c.cell(max(a.core.low, b.core.low))
 	sum := c.at(to)
 	for i := from; i < to; i++ {
 		sum += c.at(i)
 	}
-	return sum / float64(max(to-from, 0)+1)
+	return sum/float64(max(to-from, 0)+1) > max(min(a.level, b.level)/filled, prominence*c.floor[a.top])
 }
 
 // isSplatter reports whether a peak came up together with much of the band between it and a station, and
