@@ -36,7 +36,7 @@ type station struct {
 	level        float64
 	centre       float64
 	core, skirts extent
-	shifts       bool // between tones
+	joined       bool // it has peaks at the ends of its core
 	current      bool // it shows in the middle look, rather than only coming or going
 }
 

@@ -1,6 +1,9 @@
 package channelize
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // What makes two peaks one station's.
 const (
@@ -8,7 +11,7 @@ const (
 	audioReach = 10e3  // Hz from a carrier to its furthest sideband
 	widestKey  = 250e3 // Hz between the tones of FSK
 	faint      = 15    // a station's level to that of its spurs, at least
-	filled     = 12    // a tone's level to that between it and the next, at most, when keying is fast
+	filled     = 100   // a tone's level to that between it and the next, at most, when keying is fast
 	takesTurns = -0.5  // the correlation of two tones' envelopes
 	keepsTime  = 0.6   // and of a spur's with its cause
 )
@@ -20,7 +23,7 @@ func (c *census) adopt(peak station, apart func(a, b float64) bool) bool {
 		if apart(s.centre, peak.centre) {
 			continue
 		}
-		if c.isSideband(peak, s) || c.isSidelobe(peak, s) || c.isOuterTone(peak, s) {
+		if c.isSideband(peak, s) || c.isSidelobe(peak, s) {
 			if peak.level > s.level/3 {
 				s.absorb(peak)
 			} else if peak.level > skirtDepth*s.level {
@@ -48,7 +51,7 @@ func (s *station) absorb(peak station) {
 	if peak.level > s.level {
 		s.top, s.level = peak.top, peak.level
 	}
-	s.centre, s.current = s.core.centre(), s.current || peak.current
+	s.centre, s.current, s.joined = s.core.centre(), s.current || peak.current, true
 }
 
 // blame is the last finding that a cell's power was a stronger station's doing.
@@ -73,10 +76,11 @@ func (c *census) wasBlamed(peak station, s *station) bool {
 // isSideband reports whether a peak is a station's sideband: within it, or near, weaker, and mirrored on the other side.
 func (c *census) isSideband(peak station, s *station) bool {
 	distance := math.Abs(peak.centre - s.centre)
-	if s.shifts { // between tones at the ends of its core
-		return distance < s.core.width()/2+closest*c.hertz
+	within := max(closest*c.hertz, s.core.width()/2)
+	if s.joined {
+		within = closest*c.hertz + s.core.width()/2
 	}
-	if distance < max(closest*c.hertz, s.core.width()/2) {
+	if distance < within {
 		return true
 	}
 	return distance < audioReach*c.hertz && peak.level < s.level/3 && c.isMirrored(peak, s)
@@ -123,7 +127,7 @@ func (c *census) joinTones(apart func(a, b float64) bool) {
 		s := c.peaks[i]
 		for j := c.nextTone(i, apart); j > i; j = c.nextTone(i, apart) {
 			s.absorb(c.peaks[j])
-			s.shifts, i = true, j
+			i = j
 		}
 		joined = append(joined, s)
 	}
@@ -161,23 +165,10 @@ func (c *census) areTones(a, b station) bool {
 		c.highest(c.cell(a.centre-reach), c.cell(b.centre+reach)) < faint*max(a.level, b.level)
 }
 
-// isOuterTone reports whether a peak is one of the lesser lines just outside the tones of a station that has several.
-func (c *census) isOuterTone(peak station, s *station) bool {
-	if !s.shifts || math.Abs(peak.centre-s.centre) > s.core.width() {
-		return false
-	}
-	_, overall := c.correlation(peak.centre, c.frequency(float64(s.top)), s.core.width()/4)
-	return overall > keepsTime && c.isFilled(peak, *s)
-}
-
-// isFilled reports whether the mean level between two cores, with a cell of each, is nearer to theirs than to the floor.
+// isFilled reports whether the level stays well up all the way from one peak to another.
 func (c *census) isFilled(a, b station) bool {
-	from, to := c.cell(min(a.core.high, b.core.high))-1, c.cell(max(a.core.low, b.core.low))
-	sum := c.at(to)
-	for i := from; i < to; i++ {
-		sum += c.at(i)
-	}
-	return sum/float64(max(to-from, 0)+1) > max(min(a.level, b.level)/filled, prominence*c.floor[a.top])
+	least := max(min(a.level, b.level)/filled, prominence*c.floor[a.top])
+	return slices.Min(c.level[min(a.top, b.top):max(a.top, b.top)+1]) > least
 }
 
 // isSplatter reports whether a peak came up together with much of the band between it and a station, and

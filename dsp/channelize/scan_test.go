@@ -135,6 +135,10 @@ func TestScanPartsCarriersFiveKilohertzApart(t *testing.T) {
 		for _, station := range []sim.Station{{Modulation: sim.OOK, SymbolRate: 1e3}, {Modulation: sim.QPSK, SymbolRate: 2e3}} {
 			a, b := station, station
 			a.SNR, a.Offset, b.SNR, b.Offset = 20, 40e3, 24, 45e3
+			if seed%2 == 1 {
+				a.On = []sim.Interval{{From: 20_000, To: 100_000}}
+				b.On = a.On
+			}
 			channels, r := scanScene(t, lone(seed, a, b))
 			wantCentres(t, channels, 250e3, 500, 40e3, 45e3)
 			for i, c := range channels {
@@ -193,6 +197,22 @@ func TestScanFollowsBurstsFromBeforeTheyStart(t *testing.T) {
 	if !slices.EqualFunc(open, on, func(a, b sim.Interval) bool { return a.From < b.From-2500 && a.To > b.To+25_000 }) {
 		t.Errorf("open %v for bursts %v", open, on)
 	}
+}
+
+func TestScanGivesANewcomerWithinAWideChannelItsOwn(t *testing.T) {
+	channels, _ := scanScene(t, lone(10,
+		sim.Station{SNR: 10, Offset: 40e3, SymbolRate: 50e3, On: []sim.Interval{{To: 40_000}}},
+		sim.Station{SNR: 20, Offset: 55e3, SymbolRate: 2e3, On: []sim.Interval{{From: 50_000, To: 100_000}}}))
+	wantCentres(t, channels, 250e3, 1e3, 40e3, 55e3)
+}
+
+func TestScanOpensNothingForAStationsImage(t *testing.T) {
+	x := sim.Record(lone(11, sim.Station{Modulation: sim.OOK, SNR: 35, Offset: 60e3, SymbolRate: 1e3})).Received[0]
+	for i, z := range x {
+		x[i] += 0.1 * complex(real(z), -imag(z))
+	}
+	channels, _ := scanBlocks(t, 250e3, loneBlock(0, x))
+	wantCentres(t, channels, 250e3, 1e3, 60e3)
 }
 
 func TestScanPassesAStationThatFillsTheBand(t *testing.T) {
@@ -262,6 +282,42 @@ func TestScanIgnoresHowTheInputIsCut(t *testing.T) {
 		return *a.Channel == *b.Channel && slices.Equal(a.first, b.first)
 	}) {
 		t.Error("the channels differ")
+	}
+}
+
+func TestScanFindsAStationInARaggedStream(t *testing.T) {
+	x := sim.Record(lone(12, sim.Station{SNR: 20, Offset: -70e3, SymbolRate: 10e3})).Received[0]
+	x[5000], x[6000] = complex(float32(math.NaN()), 0), complex(0, float32(math.Inf(1)))
+	for _, length := range []int{900, 9000} {
+		var blocks []*dsp.Block
+		for from := 0; from+length < len(x); from += length + 100 {
+			blocks = append(blocks, loneBlock(int64(from), x[from:from+length]))
+		}
+		channels, s := scanBlocks(t, 250e3, blocks...)
+		// Frequent gaps key the station, and so may give it sidebands. The strongest channel opens first.
+		wantCentres(t, slices.DeleteFunc(channels, func(c *scanned) bool { return c.ID > 1 }), 250e3, 2e3, -70e3)
+		if got := s.Flaws().Invalid; got != 2 {
+			t.Errorf("%d invalid values", got)
+		}
+	}
+}
+
+func TestScanKeepsAModulatingToneWithItsCarrier(t *testing.T) {
+	for name, modulate := range map[string]func(seconds float64) complex128{
+		"AM":         func(s float64) complex128 { return complex(1+0.8*math.Cos(2*math.Pi*4500*s), 0) },
+		"narrow FM":  func(s float64) complex128 { return cmplx.Rect(1, 5*math.Sin(2*math.Pi*1000*s)) },
+		"tone burst": func(s float64) complex128 { return cmplx.Rect(1, 2*math.Sin(2*math.Pi*1750*s)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := sim.Record(lone(13, sim.Station{SNR: -100}))
+			x := r.Received[0]
+			for i := range x {
+				seconds := float64(i) / 250e3
+				x[i] += complex64(modulate(seconds) * cmplx.Rect(10*math.Sqrt(r.Noise), 2*math.Pi*10e3*seconds))
+			}
+			channels, _ := scanBlocks(t, 250e3, loneBlock(0, x))
+			wantCentres(t, channels, 250e3, 1e3, 10e3)
+		})
 	}
 }
 
