@@ -1,9 +1,12 @@
 package channelize
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
-	leastCoherence = 0.15 // squared, between the reference and another antenna: worth 0.7 dB
+	leastCoherence = 0.15 // squared, with the reference, summed over the other antennas: worth 0.7 dB
 	strayCells     = 8    // in a row, with no station above the floor and no likeness to a stretch, end it
 	guardCells     = 2    // by which the weights reach past the noise, since the beam smooths them as far
 )
@@ -12,7 +15,7 @@ const (
 // in a way that is steady from cell to cell.
 type noiseFinder struct {
 	breadth        int
-	signatures     [][]complex128 // for each cell, every other antenna's coherence with the reference
+	signatures     [][]complex128 // for each cell, how each other antenna hears what the reference does
 	kinds          []cellKind
 	recent         []complex128 // the signature of the last few cells of a stretch
 	noise, covered []bool
@@ -23,7 +26,7 @@ type cellKind uint8
 const (
 	incoherent cellKind = iota // the receivers' own noise
 	coherent
-	aboveFloor // a station
+	aboveFloor // a station, or a hump of the noise
 )
 
 func newNoiseFinder(antennas, cells, breadth int) *noiseFinder {
@@ -40,7 +43,7 @@ func newNoiseFinder(antennas, cells, breadth int) *noiseFinder {
 // find returns which cells show the noise, and which it covers, stations and all. The floor is the reference's.
 func (f *noiseFinder) find(cells []covariance, floor, levels []float64, reference int) (noise, covered []bool) {
 	for cell, r := range cells {
-		f.kinds[cell] = f.sign(f.signatures[cell], r, levels, reference)
+		f.kinds[cell] = sign(f.signatures[cell], r, levels, reference)
 		if r.power(reference) > standsOut*floor[cell] {
 			f.kinds[cell] = aboveFloor
 		}
@@ -52,7 +55,7 @@ func (f *noiseFinder) find(cells []covariance, floor, levels []float64, referenc
 			continue
 		}
 		end := f.follow(first)
-		if !f.broad(floor[first:end], f.noise[first:end]) {
+		if !f.broad(floor, first, end) {
 			clear(f.noise[first:end])
 			continue
 		}
@@ -65,65 +68,72 @@ func (f *noiseFinder) find(cells []covariance, floor, levels []float64, referenc
 }
 
 // sign sets a cell's signature, and returns whether it is coherent.
-func (f *noiseFinder) sign(signature []complex128, r covariance, levels []float64, reference int) (kind cellKind) {
+func sign(signature []complex128, r covariance, levels []float64, reference int) cellKind {
 	clear(signature)
+	coherence := 0.0
 	for antenna, level := range levels {
-		if both := r.power(antenna) * r.power(reference); antenna != reference && level > 0 && both > 0 {
-			signature[antenna] = scaled(r[antenna][reference], 1/math.Sqrt(both))
+		cross := r[antenna][reference]
+		if antenna == reference || level == 0 || cross == 0 {
+			continue
 		}
-		if magnitude2(signature[antenna]) > leastCoherence {
-			kind = coherent
-		}
+		signature[antenna] = scaled(cross, math.Sqrt(levels[reference]/level)/r.power(reference))
+		coherence += magnitude2(cross) / (r.power(antenna) * r.power(reference))
 	}
-	return kind
+	if coherence > leastCoherence {
+		return coherent
+	}
+	return incoherent
 }
 
 // follow marks as noise the cells whose signature carries on from the first's, and returns the cell after the last.
 func (f *noiseFinder) follow(first int) (end int) {
 	const (
-		tolerance = 0.4 // of a signature's length
-		turn      = 8   // radians across the band, by which cables and tuning may turn it unseen beneath a station
+		loose  = 0.4  // of its length, by which a signature on the floor may differ from the recent ones
+		strict = 0.15 // and one above the floor, if it is to be a hump of the noise and not a station
+		turn   = 8    // radians across the band, by which cables and tuning may turn it unseen beneath a station
+		share  = 0.25 // of a cell in the recent signature
 	)
 	copy(f.recent, f.signatures[first])
-	strays, hidden := 0, 0
+	end = first + 1
+	strays, hidden := 0, 0.0
 	for cell := first; cell < len(f.kinds) && strays < strayCells; cell++ {
-		if f.kinds[cell] == aboveFloor {
-			hidden++
-			continue
-		}
 		var distance, length float64
 		for antenna, v := range f.signatures[cell] {
 			distance += magnitude2(v - f.recent[antenna])
 			length += magnitude2(f.recent[antenna])
 		}
-		allowed := tolerance + turn*float64(hidden)/float64(len(f.kinds))
-		if f.kinds[cell] != coherent || distance > allowed*allowed*length {
+		switch kind, change := f.kinds[cell], math.Sqrt(distance/length); {
+		case kind == aboveFloor && change > strict:
+			hidden += 1 / float64(len(f.kinds))
+		case kind == incoherent || change > loose+turn*hidden:
 			strays++
-			continue
+		default:
+			for antenna, v := range f.signatures[cell] {
+				f.recent[antenna] += scaled(v-f.recent[antenna], share)
+			}
+			f.noise[cell], end, strays, hidden = true, cell+1, 0, hidden*(1-share)
 		}
-		share := 0.25
-		if distance > tolerance*tolerance*length {
-			share = 1
-		}
-		for antenna, v := range f.signatures[cell] {
-			f.recent[antenna] += scaled(v-f.recent[antenna], share)
-		}
-		f.noise[cell], end, strays, hidden = true, cell+1, 0, 0
 	}
 	return end
 }
 
-// broad reports whether a stretch is as broad as noise, and shows itself near its highest floor over a third of that
-// breadth. The skirts of a station, or the valleys between several, do not.
-func (f *noiseFinder) broad(floor []float64, noise []bool) bool {
-	highest, shown := 0.0, 0
-	for _, level := range floor {
-		highest = max(highest, level)
+// broad reports whether a stretch holds a whole breadth of which a third lies on its highest floor, or nearly. A
+// station with wide skirts does not, nor do several with valleys between them.
+func (f *noiseFinder) broad(floor []float64, first, end int) bool {
+	highest, shown := slices.Max(floor[first:end]), 0
+	shows := func(cell int) bool {
+		return cell >= first && f.noise[cell] && f.kinds[cell] == coherent && standsOut*floor[cell] >= highest
 	}
-	for cell, level := range floor {
-		if noise[cell] && standsOut*level >= highest {
+	for cell := first; cell < end; cell++ {
+		if shows(cell) {
 			shown++
 		}
+		if shows(cell - f.breadth) {
+			shown--
+		}
+		if cell+1-first >= f.breadth && 3*shown >= f.breadth {
+			return true
+		}
 	}
-	return len(floor) >= f.breadth && 3*shown >= f.breadth
+	return false
 }
