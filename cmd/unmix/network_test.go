@@ -33,15 +33,18 @@ var servers = []struct {
 	{"v2", dsp.CU8, func(t *testing.T, radios []hwtest.Radio) string {
 		return "kraken://" + (&hwtest.Kraken{V2: true, Radios: radios, Rate: networkRate, Length: 4096, CalibrateAt: 60e3}).Serve(t)
 	}},
+	{"zmq", dsp.CF32, func(t *testing.T, radios []hwtest.Radio) string {
+		return "zmq://" + hwtest.ServeZMQ(t, networkRate, radios) + " --channels 2 --zmq-tags"
+	}},
 }
 
 func TestNetworkRadiosAreSeparated(t *testing.T) {
 	for _, server := range servers {
 		t.Run(server.name, func(t *testing.T) {
 			t.Parallel()
-			// Only Heimdall DAQ tells of an overrun. Behind rtl_tcp, aligning finds it.
+			// Only Heimdall DAQ and ZeroMQ's tags tell of an overrun. Behind rtl_tcp, aligning finds it.
 			first, second, frequency := hwtest.Quirks{ShortAt: 20e3, StallAt: 40e3}, hwtest.Quirks{OverrunAt: 100e3}, " -f 700M"
-			if server.name == "DAQ" {
+			if server.name == "DAQ" || server.name == "zmq" {
 				first.OverrunAt = 100e3
 			}
 			truth, radios := onAir(server.format, usbFrames, first, second)

@@ -71,10 +71,8 @@ func TestGNURadio(t *testing.T) {
 
 // push serves a ZMTP PUSH socket that sends the given bytes after its handshake.
 func push(t *testing.T, messages ...string) string {
-	greeting := [64]byte{0: 0xff, 9: 0x7f, 10: 3, 11: 1, 12: 'N', 'U', 'L', 'L'}
-	const ready = "\x04\x1a\x05READY\x0bSocket-Type\x00\x00\x00\x04PUSH"
 	return hwtest.Serve(t, func(conn net.Conn, _ int) {
-		_, _ = io.WriteString(conn, string(greeting[:])+ready+strings.Join(messages, ""))
+		_, _ = io.WriteString(conn, hwtest.PushHandshake+strings.Join(messages, ""))
 		_, _ = io.Copy(io.Discard, conn)
 	})
 }
