@@ -66,7 +66,10 @@ func (c *Canceller) End() {
 // Next returns the next block of the output: one CF32 channel, with the input's frame numbers and gaps. It returns nil
 // if more input is needed, or after End if there is no more. The caller releases the block.
 func (c *Canceller) Next() *dsp.Block {
-	for len(c.waiting) < max(c.lead, 1) && c.read() {
+	for len(c.waiting) < max(c.lead, 1) {
+		if !c.read() {
+			break
+		}
 	}
 	if len(c.waiting) == 0 || len(c.waiting) < c.lead && !c.ended {
 		return nil

@@ -50,49 +50,49 @@ type correlator struct {
 }
 
 func newCorrelator(antennas, size int) *correlator {
-	v := &correlator{
+	c := &correlator{
 		sums:    table[float64](size/gridBins, 4*antennas*antennas),
 		end:     -1,
 		shifted: vec.Dense(make([]float32, 3*size), 3, size),
 		hann:    vec.Dense([]float32{-0.25, 0.5, -0.25}, 1, 3),
 	}
-	v.tapered.Resize(antennas, size)
-	return v
+	c.tapered.Resize(antennas, size)
+	return c
 }
 
 // add is shown every spectrum, and measures those that are wanted. Any abrupt edge would spread a strong station over
 // the band, where it would pass for noise, so windows are tapered and those beside a gap are left out.
-func (v *correlator) add(s *Spectrum, wanted bool) {
+func (c *correlator) add(s *Spectrum, wanted bool) {
 	size := s.Len()
 	whole := int(s.End-s.Start) == size/4*3
-	unbroken := whole && s.Start == v.end
-	if v.held && unbroken {
-		for cell, sum := range v.sums {
-			vec.Gram(sum, v.tapered.Slice(cell*gridBins, (cell+1)*gridBins).Matrix)
+	unbroken := whole && s.Start == c.end
+	if c.held && unbroken {
+		for cell, sum := range c.sums {
+			vec.Gram(sum, c.tapered.Slice(cell*gridBins, (cell+1)*gridBins).Matrix)
 		}
-		v.fresh++
+		c.fresh++
 	}
-	v.held, v.end = wanted && unbroken, -1
+	c.held, c.end = wanted && unbroken, -1
 	if whole {
-		v.end = s.End
+		c.end = s.End
 	}
-	for row := 0; v.held && row < s.Rows; row++ {
-		for tap := range v.shifted.Rows {
+	for row := 0; c.held && row < s.Rows; row++ {
+		for tap := range c.shifted.Rows {
 			first := size/2 + tap - 1
-			n := copy(v.shifted.Row(tap), s.Row(row)[first:])
-			copy(v.shifted.Row(tap)[n:], s.Row(row))
+			n := copy(c.shifted.Row(tap), s.Row(row)[first:])
+			copy(c.shifted.Row(tap)[n:], s.Row(row))
 		}
-		vec.Mul(vec.Dense(v.tapered.Row(row), 1, size), v.hann, v.shifted, nil)
+		vec.Mul(vec.Dense(c.tapered.Row(row), 1, size), c.hann, c.shifted, nil)
 	}
 }
 
 // take sets r to a cell's covariance over the fresh spectra, and empties its sums.
-func (v *correlator) take(r covariance, cell int) {
-	sum, n := v.sums[cell], 2*len(r)
+func (c *correlator) take(r covariance, cell int) {
+	sum, n := c.sums[cell], 2*len(r)
 	for i, row := range r {
 		re, im := sum[2*i*n:], sum[(2*i+1)*n:]
 		for j := range row {
-			row[j] = scaled(complex(re[2*j]+im[2*j+1], im[2*j]-re[2*j+1]), 1/float64(v.fresh))
+			row[j] = scaled(complex(re[2*j]+im[2*j+1], im[2*j]-re[2*j+1]), 1/float64(c.fresh))
 		}
 	}
 	clear(sum)

@@ -16,7 +16,9 @@ const (
 type noiseFinder struct {
 	breadth        int
 	signatures     [][]complex128 // for each cell, how each other antenna hears what the reference does
+	coherences     []float64
 	kinds          []cellKind
+	powers         []float64    // of a stretch's source, in each cell
 	recent         []complex128 // the signature of the last few cells of a stretch
 	noise, covered []bool
 }
@@ -33,6 +35,8 @@ func newNoiseFinder(antennas, cells, breadth int) *noiseFinder {
 	return &noiseFinder{
 		breadth:    breadth,
 		signatures: table[complex128](cells, antennas),
+		coherences: make([]float64, cells),
+		powers:     make([]float64, cells),
 		kinds:      make([]cellKind, cells),
 		recent:     make([]complex128, antennas),
 		noise:      make([]bool, cells),
@@ -43,9 +47,14 @@ func newNoiseFinder(antennas, cells, breadth int) *noiseFinder {
 // find returns which cells show the noise, and which it covers, stations and all. The floor is the reference's.
 func (f *noiseFinder) find(cells []covariance, floor, levels []float64, reference int) (noise, covered []bool) {
 	for cell, r := range cells {
-		f.kinds[cell] = sign(f.signatures[cell], r, levels, reference)
-		if r.power(reference) > standsOut*floor[cell] {
+		f.coherences[cell] = sign(f.signatures[cell], r, levels, reference)
+		switch {
+		case r.power(reference) > standsOut*floor[cell]:
 			f.kinds[cell] = aboveFloor
+		case f.coherences[cell] > leastCoherence:
+			f.kinds[cell] = coherent
+		default:
+			f.kinds[cell] = incoherent
 		}
 	}
 	clear(f.noise)
@@ -55,22 +64,25 @@ func (f *noiseFinder) find(cells []covariance, floor, levels []float64, referenc
 			continue
 		}
 		end := f.follow(first)
-		if !f.broad(floor, first, end) {
+		switch {
+		case !f.broad(floor, first, end):
 			clear(f.noise[first:end])
-			continue
-		}
-		for cell := max(first-guardCells, 0); cell < min(end+guardCells, len(cells)); cell++ {
-			f.covered[cell] = true
+			continue // a later cell may start a better stretch
+		case f.splatter(cells, reference, first, end):
+			clear(f.noise[first:end])
+		default:
+			for cell := max(first-guardCells, 0); cell < min(end+guardCells, len(cells)); cell++ {
+				f.covered[cell] = true
+			}
 		}
 		first = end - 1
 	}
 	return f.noise, f.covered
 }
 
-// sign sets a cell's signature, and returns whether it is coherent.
-func sign(signature []complex128, r covariance, levels []float64, reference int) cellKind {
+// sign sets a cell's signature, and returns its coherence.
+func sign(signature []complex128, r covariance, levels []float64, reference int) (coherence float64) {
 	clear(signature)
-	coherence := 0.0
 	for antenna, level := range levels {
 		cross := r[antenna][reference]
 		if antenna == reference || level == 0 || cross == 0 {
@@ -79,10 +91,7 @@ func sign(signature []complex128, r covariance, levels []float64, reference int)
 		signature[antenna] = scaled(cross, math.Sqrt(levels[reference]/level)/r.power(reference))
 		coherence += magnitude2(cross) / (r.power(antenna) * r.power(reference))
 	}
-	if coherence > leastCoherence {
-		return coherent
-	}
-	return incoherent
+	return coherence
 }
 
 // follow marks as noise the cells whose signature carries on from the first's, and returns the cell after the last.
@@ -136,4 +145,38 @@ func (f *noiseFinder) broad(floor []float64, first, end int) bool {
 		}
 	}
 	return false
+}
+
+// splatter reports whether nearly all of a stretch's power lies within half a breadth. It is then a strong station,
+// whose key clicks or phase noise reach as far as noise would.
+func (f *noiseFinder) splatter(cells []covariance, reference, first, end int) bool {
+	const faint = 0.8 // a coherence under which the receivers' noise shortens a signature, and only its direction counts
+	var total, within, most float64
+	last := first
+	for cell := first; cell < end; cell++ {
+		if f.noise[cell] {
+			last = cell
+		}
+		f.powers[cell] = 0
+		if f.noise[cell] || f.coherences[last] < faint && parallel(f.signatures[cell], f.signatures[last]) {
+			f.powers[cell] = cells[cell].power(reference)
+		}
+		total, within = total+f.powers[cell], within+f.powers[cell]
+		if leaving := cell - f.breadth/2; leaving >= first {
+			within -= f.powers[leaving]
+		}
+		most = max(most, within)
+	}
+	return most > 0.9*total
+}
+
+// parallel reports whether two signatures point the same way, to within about 18°.
+func parallel(a, b []complex128) bool {
+	var ab, aa, bb float64
+	for i := range a {
+		ab += real(a[i])*real(b[i]) + imag(a[i])*imag(b[i])
+		aa += magnitude2(a[i])
+		bb += magnitude2(b[i])
+	}
+	return ab > 0.95*math.Sqrt(aa*bb)
 }

@@ -54,8 +54,8 @@ func newPlanner(antennas, cells int, rate float64) *planner {
 }
 
 // plan empties a correlator, and returns the weights for each cell and antenna, which are valid until the next call.
-func (p *planner) plan(v *correlator) [][]complex128 {
-	p.absorb(v)
+func (p *planner) plan(c *correlator) [][]complex128 {
+	p.absorb(c)
 	p.rounds++
 	for antenna := range p.floors {
 		p.assess(antenna)
@@ -79,16 +79,16 @@ func (p *planner) plan(v *correlator) [][]complex128 {
 }
 
 // absorb averages the correlator into the cells. A cell forgets its past when its power changes, going in or coming out.
-func (p *planner) absorb(v *correlator) {
+func (p *planner) absorb(c *correlator) {
 	changed := func(a, b float64) bool { return max(a, b) > standsOut*min(a, b) }
 	for cell, r := range p.cells {
-		v.take(p.fresh, cell)
+		c.take(p.fresh, cell)
 		if changed(r.power(p.reference), p.fresh.power(p.reference)) ||
 			changed(r.output(p.weights[cell]), p.fresh.output(p.weights[cell])) {
 			p.spectra[cell] = 0
 		}
-		p.spectra[cell] = min(p.spectra[cell], memorySpectra) + v.fresh
-		share := float64(v.fresh) / float64(p.spectra[cell])
+		p.spectra[cell] = min(p.spectra[cell], memorySpectra) + c.fresh
+		share := float64(c.fresh) / float64(p.spectra[cell])
 		for i, row := range r {
 			for j := range row {
 				row[j] = scaled(row[j], 1-share) + scaled(p.fresh[i][j], share)
@@ -96,7 +96,7 @@ func (p *planner) absorb(v *correlator) {
 		}
 		p.measure(cell, p.fresh)
 	}
-	v.fresh = 0
+	c.fresh = 0
 }
 
 // measure counts what the weights remove from a cell, unless a station stands out there.

@@ -104,6 +104,28 @@ func TestCancellerPassesTheBestAntennaIfThereIsNoNoise(t *testing.T) {
 	}
 }
 
+func TestCancellerDoesNotTakeKeyClicksForNoise(t *testing.T) {
+	for _, period := range []int{500, 100_000} {
+		for _, amplitude := range []float64{0.02, 0.3, 5} { // 20 to 68 dB
+			frames := newSite(16, 2).frames()
+			for i := range siteFrames {
+				if i%period < period/10 {
+					v := complex64(cmplx.Rect(amplitude, 0.5*float64(i)))
+					frames[2*i] += v
+					frames[2*i+1] += 0.5i * v
+				}
+			}
+			out, _ := cancel(frames, 2, 5000, false)
+			for i := range out {
+				out[i] -= frames[2*i]
+			}
+			if change := levelOf(out); !(change < -40) {
+				t.Errorf("amplitude %g every %d frames: changed by %.0f dB", amplitude, period, change)
+			}
+		}
+	}
+}
+
 func TestCancellerIsCleanFromTheStartAndSaysHowClean(t *testing.T) {
 	for _, live := range []bool{false, true} {
 		out, removed := cancel(noisySite(4, along), 2, 5000, live)
