@@ -83,12 +83,12 @@ func (p *planner) absorb(c *correlator) {
 	changed := func(a, b float64) bool { return max(a, b) > standsOut*min(a, b) }
 	for cell, r := range p.cells {
 		c.take(p.fresh, cell)
-		if changed(r.power(p.reference), p.fresh.power(p.reference)) ||
-			changed(r.output(p.weights[cell]), p.fresh.output(p.weights[cell])) {
-			p.spectra[cell] = 0
-		}
 		p.spectra[cell] = min(p.spectra[cell], memorySpectra) + c.fresh
 		share := float64(c.fresh) / float64(p.spectra[cell])
+		if changed(r.power(p.reference), p.fresh.power(p.reference)) ||
+			changed(r.output(p.weights[cell]), p.fresh.output(p.weights[cell])) {
+			p.spectra[cell], share = 0, 1 // these spectra straddle the change, so they last for one fit only
+		}
 		for i, row := range r {
 			for j := range row {
 				row[j] = scaled(row[j], 1-share) + scaled(p.fresh[i][j], share)

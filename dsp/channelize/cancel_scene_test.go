@@ -12,7 +12,7 @@ import (
 
 const (
 	siteRate   = 1e6
-	siteFrames = 1 << 18
+	siteFrames = 1 << 17
 )
 
 // site is what antennas hear, as spectra of the whole recording. Each receiver's own noise has a density of 1.

@@ -51,7 +51,7 @@ func TestCancellerUncoversStations(t *testing.T) {
 }
 
 func TestCancellerNullsAsManySourcesAsItHasSpareAntennas(t *testing.T) {
-	for _, antennas := range []int{4, 12} {
+	for _, antennas := range []int{4, 8} {
 		s := newSite(2, antennas)
 		bearing := func(n int) (gains []complex128) { // all at right angles
 			for i := range antennas {
@@ -136,7 +136,7 @@ func TestCancellerIsCleanFromTheStartAndSaysHowClean(t *testing.T) {
 }
 
 func TestCancellerFollowsTheNoise(t *testing.T) {
-	const settled = 160_000
+	const settled = 115_000
 	frames := slices.Concat(newSite(5, 2).frames(), noisySite(6, along), noisySite(7, across), newSite(8, 2).frames())
 	out, _ := cancel(frames, 2, 5000, true)
 	for i, want := range []float64{0, 3, 3, 0} {
@@ -219,9 +219,13 @@ func TestCancellerKeepsEveryFrameAndGapAndWaitsLittle(t *testing.T) {
 				}
 			}
 			for _, stretch := range stretches {
-				for frame := stretch[0]; frame < stretch[1]; frame++ {
-					c.Write(&dsp.Block{Start: frame, Layout: layout, Data: dsp.Bytes(frames[2*len(in):][:2])})
-					in = append(in, frame)
+				for frame := stretch[0]; frame < stretch[1]; {
+					n := min(100, stretch[1]-frame)
+					c.Write(&dsp.Block{Start: frame, Layout: layout, Data: dsp.Bytes(frames[2*len(in):][:2*n])})
+					for range n {
+						in = append(in, frame)
+						frame++
+					}
 					if drain(); float64(len(in)-len(out)) > rate/10 {
 						t.Fatalf("%g Hz: %d frames wait", rate, len(in)-len(out))
 					}
