@@ -63,7 +63,7 @@ func (f *noiseFinder) find(cells []covariance, floor, levels []float64, referenc
 		if f.kinds[first] != coherent {
 			continue
 		}
-		end := f.follow(first)
+		end := f.follow(first, 1) + 1
 		switch {
 		case !f.broad(floor, first, end):
 			clear(f.noise[first:end])
@@ -71,6 +71,7 @@ func (f *noiseFinder) find(cells []covariance, floor, levels []float64, referenc
 		case f.splatter(cells, reference, first, end):
 			clear(f.noise[first:end])
 		default:
+			first = f.follow(first, -1) // it may begin with a hump
 			for cell := max(first-guardCells, 0); cell < min(end+guardCells, len(cells)); cell++ {
 				f.covered[cell] = true
 			}
@@ -94,8 +95,9 @@ func sign(signature []complex128, r covariance, levels []float64, reference int)
 	return coherence
 }
 
-// follow marks as noise the cells whose signature carries on from the first's, and returns the cell after the last.
-func (f *noiseFinder) follow(first int) (end int) {
+// follow marks as noise the cells whose signature carries on from the first's, up the band or down it as far as another
+// stretch, and returns the last.
+func (f *noiseFinder) follow(first, step int) (last int) {
 	const (
 		loose  = 0.4  // of its length, by which a signature on the floor may differ from the recent ones
 		strict = 0.15 // and one above the floor, if it is to be a hump of the noise and not a station
@@ -103,9 +105,12 @@ func (f *noiseFinder) follow(first int) (end int) {
 		share  = 0.25 // of a cell in the recent signature
 	)
 	copy(f.recent, f.signatures[first])
-	end = first + 1
+	last = first
 	strays, hidden := 0, 0.0
-	for cell := first; cell < len(f.kinds) && strays < strayCells; cell++ {
+	for cell := first; cell >= 0 && cell < len(f.kinds) && strays < strayCells; cell += step {
+		if step < 0 && f.covered[cell] {
+			break
+		}
 		var distance, length float64
 		for antenna, v := range f.signatures[cell] {
 			distance += magnitude2(v - f.recent[antenna])
@@ -120,10 +125,10 @@ func (f *noiseFinder) follow(first int) (end int) {
 			for antenna, v := range f.signatures[cell] {
 				f.recent[antenna] += scaled(v-f.recent[antenna], share)
 			}
-			f.noise[cell], end, strays, hidden = true, cell+1, 0, hidden*(1-share)
+			f.noise[cell], last, strays, hidden = true, cell, 0, hidden*(1-share)
 		}
 	}
-	return end
+	return last
 }
 
 // broad reports whether a stretch holds a whole breadth of which a third lies on its highest floor, or nearly. A

@@ -31,6 +31,9 @@ func TestCancellerUncoversStations(t *testing.T) {
 		"above":          {whole, emitter{0.2, 0.21, 45, 0, across}},
 		"wide and above": {[]emitter{{-0.47, 0.47, 15, 0, along}}, emitter{-0.1, 0.1, 25, 0, across}},
 		"on a hump":      {[]emitter{{-0.47, 0.47, 40, 20, along}}, emitter{0, 0.01, 20, 0, across}},
+		"on a hump at the end": {
+			[]emitter{{-0.4, 0.47, 25, 0, along}, {-0.47, -0.3, 35, 0, along}}, emitter{-0.4, -0.39, 20, 0, across},
+		},
 		"two sources": {
 			[]emitter{{-0.47, -0.02, 35, 0, across}, {0.02, 0.47, 30, 0, along}}, emitter{0.1, 0.11, 20, 0, across},
 		},
