@@ -9,10 +9,11 @@ import (
 
 // Options configure a Learner or a Separator. Only Channels is needed.
 type Options struct {
-	Channels  int    // antennas, from 1 to dsp.MaxChannels
-	Lanes     int    // outputs, at most Channels; 0 for as many as Channels
-	LookAhead int    // most frames by which the output lags the input; 0 for DefaultLookAhead
-	Method    Method // the zero value is automatic, and best
+	Channels  int      // antennas, from 1 to dsp.MaxChannels
+	Lanes     int      // outputs, at most Channels; 0 for as many as Channels
+	LookAhead int      // most frames by which the output lags the input; 0 for DefaultLookAhead
+	Method    Method   // the zero value is automatic, and best
+	Scratch   *Scratch // to share with other Learners; nil for its own
 }
 
 // The look-ahead, in frames, that serves a recording best, and the least and the most that it may be.

@@ -16,6 +16,10 @@ const (
 
 // step decides the weights for some of the frames before now, or for all of them if they are the last.
 func (l *Learner) step(now int64, last bool) {
+	if shared := l.options.Scratch; shared != nil {
+		shared.swap(l)
+		defer shared.swap(l)
+	}
 	end := cut{at: now}
 	if !last {
 		// The start of a burst is hard to see until more of it has come.

@@ -26,6 +26,7 @@ type band struct {
 	mixer   *mixer // nil if no sink takes full-band lanes
 	gallery *gallery
 	pool    dsp.Pool
+	scratch ica.Scratch // of all the learners
 
 	tracks  map[*channelize.Channel]*track
 	open    []*track

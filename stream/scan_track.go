@@ -55,7 +55,7 @@ func newTrack(b *band, found *channelize.Channel) *track {
 	if lookAhead -= t.batchLen; antennas > 1 {
 		t.hurried = lookAhead < ica.MinLookAhead
 		t.learner, _ = ica.NewLearner(ica.Options{ // NewScan has checked them
-			Channels: antennas, Lanes: lanes, Method: b.method,
+			Channels: antennas, Lanes: lanes, Method: b.method, Scratch: &b.scratch,
 			LookAhead: min(max(lookAhead, ica.MinLookAhead), ica.DefaultLookAhead),
 		})
 	}
