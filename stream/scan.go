@@ -13,7 +13,7 @@ import (
 
 const (
 	// scanLookAhead is the most frames of the input by which a channel's lanes lag. It bounds the memory of them all.
-	scanLookAhead = 1 << 21
+	scanLookAhead = 1 << 20
 
 	// scanAhead is the frames between the scanner and the learners, which decide a whole look-ahead at a time.
 	scanAhead = 1 << 20

@@ -80,9 +80,14 @@ func (f *Filter) Extract(s *Spectrum, pool *dsp.Pool) *dsp.Block {
 		return nil
 	}
 	f.narrow.Resize(s.Channels(), n)
-	for k := -n / 2; k < n/2; { // in runs over which neither transform wraps round
+	reach := min(int(f.band.Width/2*float64(s.Len()))+2, n/2) // bins on either side that may pass
+	f.narrow.Slice(reach, n-reach).Clear()
+	for k := -reach; k < reach; { // in runs over which neither transform wraps round
 		from, to := (f.bin+k)&(s.Len()-1), k&(n-1)
-		run := min(s.Len()-from, n-to, n/2-k)
+		run := min(s.Len()-from, n-to, reach-k)
+		for row := range s.Rows { // a scan's spectra have left the cache, and runs are too short for the processor to guess
+			vec.Prefetch(s.Row(row)[from:][:run])
+		}
 		for row := range s.Rows {
 			vec.Product(f.narrow.Row(row)[to:][:run], s.Row(row)[from:], f.gains[to:])
 		}

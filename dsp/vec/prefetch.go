@@ -1,8 +1,10 @@
 package vec
 
+import "unsafe"
+
 // Prefetch hints that data will soon be read, and returns without waiting for it.
-func Prefetch(data []byte) {
+func Prefetch[T byte | float32](data []T) {
 	if accelerated {
-		prefetchSIMD(data)
+		prefetchSIMD(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), uintptr(len(data))*unsafe.Sizeof(T(0))))
 	}
 }
