@@ -16,8 +16,9 @@ build:
 test:
 	go test ./...
 
+# The packages with goroutines. They drive dsp and ica, which have none.
 test-race:
-	CGO_ENABLED=1 go test -race ./...
+	CGO_ENABLED=1 go test -race ./hw/... ./stream/... ./web/... ./cmd/unmix/...
 
 # The plain Go kernels, which processors without AVX2 use.
 test-purego:
@@ -46,7 +47,7 @@ check-tidy:
 
 # Nothing built here is run, and unoptimised code compiles sooner.
 cross:
-	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} go vet -gcflags='all=-N -l -dwarf=false' ./... || exit; done
+	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} go build -gcflags='all=-N -l -dwarf=false' ./... || exit; done
 
 lint: lint-go lint-page
 

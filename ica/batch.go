@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/cmplx"
+
+	"gonum.org/v1/gonum/cmplxs"
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/dsp/vec"
@@ -122,6 +125,9 @@ func learnByMethod[T Complex](rec *recording[T], o BatchOptions) (white, Model) 
 		start = o.Orthogonalization.Apply(space.rows(o.Start))
 	} else { // among the dimensions that stand highest over the noise
 		_, axes := cmat.Eigen(space.ofNoise(space.noiseBound()))
+		for k := range axes.Rows { // rounding picks their phases, and would give each processor a start of its own
+			cmplxs.Scale(cmplx.Rect(1, -cmplx.Phase(cmplxs.MaxAbs(axes.Row(k)))), axes.Row(k))
+		}
 		start = askew(stations).Mul(axes.Slice(axes.Rows-stations, axes.Rows))
 	}
 	solution := o.solveSampled(x, start, new(dsp.Tile))
