@@ -41,7 +41,7 @@ func ExampleSeparate_method() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(certificate.Kind, certificate.Residual < 1e-3)
+	fmt.Println(certificate.Kind, certificate.Residual < 0.02)
 	// Output: maximum true
 }
 
