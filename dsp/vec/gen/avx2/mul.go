@@ -86,24 +86,29 @@ func (p *product) wideTile(a cursor, b Register, height, vectors int) {
 		return row
 	}
 	sums := copies(loadRow(p.bias), height)
-	repeat(integer("depth"), 1, func() {
-		row := loadRow(b)
-		for i := range height {
-			weight := YMM()
-			VBROADCASTSS(a.row(i), weight)
-			for j := range vectors {
-				VFMADD231PS(row[j], weight, sums[i][j])
-			}
-		}
-		a.advance(1)
-		ADDQ(p.bStride, b)
-	})
+	p.accumulate(sums, a, b, loadRow, YMM)
 	for _, row := range sums {
 		for j, sum := range row {
 			VMOVUPS(sum, Mem{Base: p.dst, Disp: j * vectorSize})
 		}
 		ADDQ(p.dstStride, p.dst)
 	}
+}
+
+// accumulate adds a·b to a tile whose rows are whole registers, of the kind that vector returns.
+func (p *product) accumulate(sums [][]VecVirtual, a cursor, b Register, loadRow func(Register) []VecVirtual, vector func() VecVirtual) {
+	repeat(integer("depth"), 1, func() {
+		row := loadRow(b)
+		for i := range sums {
+			weight := vector()
+			VBROADCASTSS(a.row(i), weight)
+			for j, sum := range sums[i] {
+				VFMADD231PS(row[j], weight, sum)
+			}
+		}
+		a.advance(1)
+		ADDQ(p.bStride, b)
+	})
 }
 
 // narrowTile keeps rows 2i and 2i+1 in the halves of its registers, four columns in each. A single row fills both.

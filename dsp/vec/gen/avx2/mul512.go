@@ -61,18 +61,7 @@ func (p *product) broadPanel(vectors, tallest int) {
 		for range height {
 			sums = append(sums, loadRow(p.bias))
 		}
-		repeat(integer("depth"), 1, func() {
-			row := loadRow(b)
-			for i := range height {
-				weight := ZMM()
-				VBROADCASTSS(a.row(i), weight)
-				for j := range vectors {
-					VFMADD231PS(row[j], weight, sums[i][j])
-				}
-			}
-			a.advance(1)
-			ADDQ(p.bStride, b)
-		})
+		p.accumulate(sums, a, b, loadRow, ZMM)
 		for _, row := range sums {
 			for j, sum := range row {
 				move(j, sum, at(p.dst, j))
