@@ -103,14 +103,11 @@ func (s *strand) addGaps(lane dsp.Tile, noise *hiss, floor float64) {
 	s.eachRun(lane, s.inside, vec.AddProduct)
 }
 
-// eachRun calls do on matching bins of a lane's spectrum and the channel's, in runs over which neither wraps round.
+// eachRun calls do on matching bins of a lane's spectrum and the channel's, and their gains.
 func (s *strand) eachRun(lane dsp.Tile, gains []float32, do func(wide, narrow, gains []float32)) {
-	size, n := lane.Len(), len(gains)
-	for i := 0; i < n; {
-		wide, narrow := (s.bin+i-n/2)&(size-1), (i+n/2)&(n-1)
-		run := min(size-wide, n-narrow, n-i)
-		do(lane.Row(0)[wide:][:run], s.narrow.Row(0)[narrow:], gains[i:])
-		do(lane.Row(1)[wide:][:run], s.narrow.Row(1)[narrow:], gains[i:])
-		i += run
-	}
+	eachRun(s.bin, len(gains)/2, lane.Len(), len(gains), func(wide, narrow, run int) {
+		do(lane.Row(0)[wide:][:run], s.narrow.Row(0)[narrow:], gains)
+		do(lane.Row(1)[wide:][:run], s.narrow.Row(1)[narrow:], gains)
+		gains = gains[run:]
+	})
 }

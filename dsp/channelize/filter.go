@@ -72,6 +72,17 @@ func (f *Filter) SetBand(band Band) {
 	}
 }
 
+// eachRun pairs the bins within reach of a centre, in a wide transform, with those round 0 Hz in a narrow one. It gives
+// them from the lowest up, in runs over which neither transform wraps round.
+func eachRun(centre, reach, wideSize, narrowSize int, do func(wide, narrow, run int)) {
+	for k := -reach; k < reach; {
+		wide, narrow := (centre+k)&(wideSize-1), k&(narrowSize-1)
+		run := min(wideSize-wide, narrowSize-narrow, reach-k)
+		do(wide, narrow, run)
+		k += run
+	}
+}
+
 // Extract returns the band's frames in a spectrum, as CF32, or nil if none falls within it.
 func (f *Filter) Extract(s *Spectrum, pool *dsp.Pool) *dsp.Block {
 	n, step := len(f.gains), int64(f.decimation)
@@ -82,17 +93,14 @@ func (f *Filter) Extract(s *Spectrum, pool *dsp.Pool) *dsp.Block {
 	f.narrow.Resize(s.Channels(), n)
 	reach := min(int(f.band.Width/2*float64(s.Len()))+2, n/2) // bins on either side that may pass
 	f.narrow.Slice(reach, n-reach).Clear()
-	for k := -reach; k < reach; { // in runs over which neither transform wraps round
-		from, to := (f.bin+k)&(s.Len()-1), k&(n-1)
-		run := min(s.Len()-from, n-to, reach-k)
+	eachRun(f.bin, reach, s.Len(), n, func(from, to, run int) {
 		for row := range s.Rows { // a scan's spectra have left the cache, and runs are too short for the processor to guess
 			vec.Prefetch(s.Row(row)[from:][:run])
 		}
 		for row := range s.Rows {
 			vec.Product(f.narrow.Row(row)[to:][:run], s.Row(row)[from:], f.gains[to:])
 		}
-		k += run
-	}
+	})
 	f.fft.Inverse(f.narrow, f.narrow)
 
 	first := int(start - s.Origin/step)
