@@ -89,7 +89,7 @@ func (a *Aligner) Next() (b *dsp.Block, starved int) {
 	if a.at = end; a.at >= a.nextCheck {
 		a.nextCheck = a.at + hop(a.options.Rate)
 		for _, f := range a.followers {
-			if f.everLocked {
+			if f.everLocked && a.at-f.checked >= f.length {
 				a.check(f)
 			}
 		}
@@ -130,9 +130,9 @@ func (a *Aligner) nextStretch() (end int64, starved int) {
 
 func (a *Aligner) emit(n int) *dsp.Block {
 	b := a.pool.Get(a.layout, a.at, n)
-	var overlap int64 // the frame by which every receiver has begun
+	var begun int64 // the frame by which every receiver has begun
 	for _, f := range a.followers {
-		overlap = max(overlap, a.at-f.applied.frame(a.at))
+		begun = max(begun, a.at-f.applied.frame(a.at))
 	}
 	for done := 0; done < n; done += chunk {
 		t, channel := a.at+int64(done), a.reference.Layout.Channels
@@ -142,8 +142,8 @@ func (a *Aligner) emit(n int) *dsp.Block {
 			a.resampler.read(a.tile.Select(channel, channel+f.Layout.Channels), &f.History, f.applied, t)
 			channel += f.Layout.Channels
 		}
-		if t < overlap {
-			a.tile.Select(a.reference.Layout.Channels, channel).Slice(0, int(min(overlap-t, int64(a.tile.Len())))).Clear()
+		if t < begun {
+			a.tile.Select(a.reference.Layout.Channels, channel).Slice(0, int(min(begun-t, int64(a.tile.Len())))).Clear()
 		}
 		a.tile.Store(b.Samples()[done*a.layout.Channels:])
 	}
@@ -152,9 +152,9 @@ func (a *Aligner) emit(n int) *dsp.Block {
 
 // forget releases the blocks that neither a measurement nor a search will need.
 func (a *Aligner) forget() {
-	oldest := a.at - 2*snippet
+	oldest := a.at
 	for _, f := range a.followers {
-		needed := a.at - 2*snippet
+		needed := a.at - 2*max(f.length, snippet) - taps // the next measurement may be twice as long
 		if f.search.active {
 			needed = min(needed, f.search.from)
 		}

@@ -54,7 +54,8 @@ type result struct {
 	channels [2][]complex64 // by frame, with zeros in gaps
 	frames   int
 	status   align.Status
-	held     int // the most blocks at once
+	held     int     // the most blocks at once
+	carrier  float64 // the most Hz ever applied
 }
 
 // run aligns two receivers. lost, unless nil, says which blocks of the second are dropped and marked as a gap.
@@ -72,6 +73,7 @@ func run(t testing.TB, o align.Options, a, b []complex64, lost func(start int) b
 				block.Channel(dsp.Bytes(channel[block.Start:]), k)
 			}
 			r.frames += block.Len()
+			r.carrier = max(r.carrier, math.Abs(aligner.Status().Receivers[1].Carrier))
 			block.Release()
 			continue
 		} else if starved < 0 {
@@ -131,6 +133,35 @@ func TestAnyModulationWillDo(t *testing.T) {
 			y := air(seed, n, stations...)
 			r := run(t, align.Options{Frequency: frequency}, y[0], receive(y[1], n, 0, func(u float64) float64 { return u - start }), nil)
 			if o := r.status.Receivers[1]; math.Abs(o.Lag-start) > 0.15 || o.State != align.Locked {
+				t.Errorf("%s, seed %d: %+v", name, seed, o)
+			}
+		}
+	}
+}
+
+func TestALateStartIsNoCarrierOffset(t *testing.T) {
+	const n, late = 60_000, 23_000 // so that it begins in the second half of a measurement
+	for seed := range uint64(8) {
+		y := air(seed, 2*n)
+		r := run(t, align.Options{Live: true}, y[0][:n], receive(y[1], n, 0, func(u float64) float64 { return u + late + 0.5 }), nil)
+		if r.carrier != 0 || r.status.State != align.Locked {
+			t.Errorf("seed %d: it was turned by %.0f Hz: %+v", seed, r.carrier, r.status)
+		}
+	}
+}
+
+func TestReceiversThatShareLittle(t *testing.T) {
+	const n, start = 300_000, 5000.4
+	for name, steering := range map[string][2][]complex128{
+		"a station rules each": {{1, 0.06}, {0.06i, 1}},
+		"the stations cancel":  {{1, 1}, {1, -1}},
+	} {
+		for seed := range uint64(3) {
+			y := air(seed, n,
+				sim.Station{Modulation: sim.QPSK, SNR: 25, SymbolRate: rate / 4, Steering: steering[0]},
+				sim.Station{Modulation: sim.FM, SNR: 25, Bandwidth: rate / 2, Offset: 900, Steering: steering[1]})
+			r := run(t, align.Options{Frequency: frequency}, y[0], receive(y[1], n, 0, func(u float64) float64 { return u - start }), nil)
+			if o := r.status.Receivers[1]; math.Abs(o.Lag-start) > 0.2 || o.Slips != 0 || o.State != align.Locked {
 				t.Errorf("%s, seed %d: %+v", name, seed, o)
 			}
 		}

@@ -19,6 +19,8 @@ type follower struct {
 	offset  Offset
 
 	everLocked bool
+	length     int64       // frames in the next measurement
+	checked    int64       // the frame of the last
 	usual      measurement // the last that was coherent
 	floor      [2]float64  // the least powers since then; 0 before any
 	doubts     int         // measurements in a row that should have been coherent
@@ -81,43 +83,14 @@ func (a *Aligner) pursue(f *follower) (starved *dsp.History) {
 
 // lock searches n frames of the window, and settles on the lag if measurements bear it out.
 func (a *Aligner) lock(f *follower, theirs int64, n int) bool {
-	const mostMeasurements = 40
 	m, found := a.searcher.find(&a.reference, &f.History, f.search.from, theirs, n)
 	if !found {
 		return false
 	}
-	first, last := max(f.search.from, theirs-m.lag)+snippet/2, min(f.search.from, theirs-m.lag)+int64(n)-snippet/2
-	m.at = max(min(m.at, last), first)
-	carrier, limit := a.options.Frequency/a.options.Rate, 0.25
-	if carrier > 0 {
-		limit = min(max(2*mostDrift*carrier, 1e-3), 0.5)
+	t, best := a.settle(f, m, overlap(f.search.from, theirs-m.lag, n))
+	if !best.coherent() {
+		return false
 	}
-	t := newTracker(m, a.searcher.carrier(&a.reference, &f.History, m, limit), carrier)
-
-	// Once round to settle the carrier, and with it the drift, and again for the lag.
-	var best measurement
-	for pass, most := range []int64{4, mostMeasurements} {
-		start := max(min(m.at, last-(most-1)*snippet), first)
-		for k := range most {
-			at := start + k*snippet
-			if pass == 0 {
-				at = m.at + k*snippet
-			}
-			if a.meter.measure(&a.measurement, &a.reference, &f.History, t.clock, at); a.measurement.coherent() {
-				t.update(&a.measurement, a.options.Rate)
-				best = a.measurement
-			}
-			if at+snippet > last {
-				break
-			}
-		}
-		if !best.coherent() {
-			return false
-		} else if pass == 0 {
-			t.guessDrift(carrier)
-		}
-	}
-
 	if old := &f.tracker; f.everLocked && math.Abs(t.frequency-old.frequency) < 0.5/float64(hop(a.options.Rate)) {
 		jump := old.jump(t.lag-old.lagAt(t.at), t.doubt+t.lagLag)
 		old.last, f.applied.lag = math.MaxInt64, f.applied.lag+jump
@@ -125,13 +98,19 @@ func (a *Aligner) lock(f *follower, theirs int64, n int) bool {
 	} else {
 		f.tracker = t
 	}
-	f.usual, f.floor, f.doubts, f.search.active = best, [2]float64{}, 0, false
+	f.trust(&best)
 	f.applied = f.tracker.steer(f.applied, a.at, a.options.Rate, true)
 	if !f.everLocked {
 		f.offset.Start = f.applied.lagAt(0)
 	}
-	f.everLocked, f.offset.State = true, Locked
+	f.everLocked = true
 	return true
+}
+
+// trust takes a coherent measurement as the usual one.
+func (f *follower) trust(m *measurement) {
+	f.usual, f.length, f.floor, f.doubts = *m, m.nextLength(), [2]float64{}, 0
+	f.search.active, f.offset.State = false, Locked
 }
 
 func (f *follower) slipped(frames float64) {
@@ -145,7 +124,8 @@ func (f *follower) slipped(frames float64) {
 // receivers and yet does not agree means that one has lost samples.
 func (a *Aligner) check(f *follower) {
 	m := &a.measurement
-	a.meter.measure(m, &a.reference, &f.History, f.tracker.clock, a.at-snippet/2-taps)
+	a.meter.measure(m, &a.reference, &f.History, f.tracker.clock, a.at-f.length/2-taps, f.length)
+	f.checked = a.at
 	steady, risen := true, true
 	for k, power := range m.powers {
 		steady = steady && power > f.usual.powers[k]/2
@@ -157,8 +137,7 @@ func (a *Aligner) check(f *follower) {
 		f.applied.lag += jump
 		f.slipped(jump)
 		f.applied = f.tracker.steer(f.applied, a.at, a.options.Rate, false)
-		f.usual, f.floor, f.doubts = *m, [2]float64{}, 0
-		f.search.active, f.offset.State = false, Locked
+		f.trust(m)
 		return
 	}
 	if !steady {
@@ -171,6 +150,6 @@ func (a *Aligner) check(f *follower) {
 	if !steady && !risen {
 		f.doubts, f.search.active, f.offset.State = 0, false, Locked
 	} else if f.doubts++; f.doubts == 1 && !m.coherent() || f.doubts == 2 && !f.search.active {
-		a.beginSearch(f, m.at-snippet/2, firstWindow, 0.025)
+		a.beginSearch(f, m.at-f.length/2, firstWindow, 0.025)
 	}
 }

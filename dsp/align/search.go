@@ -28,6 +28,17 @@ type searcher struct {
 // match is a lag, and a frame of the reference round which both receivers hear it well.
 type match struct{ lag, at int64 }
 
+// stretch is the reference's frames from one up to another.
+type stretch struct{ from, to int64 }
+
+// overlap returns what n frames from a and n from b have in common.
+func overlap(a, b int64, n int) stretch { return stretch{max(a, b), min(a, b) + int64(n)} }
+
+func (s stretch) len() int64 { return s.to - s.from }
+
+// centre returns the frame nearest to at round which n frames lie within s.
+func (s stretch) centre(at, n int64) int64 { return max(min(at, s.to-n/2), s.from+n/2) }
+
 // find returns the lag between n frames of the reference and n of the follower, from the given frame of each.
 func (s *searcher) find(reference, follower *dsp.History, from, theirs int64, n int) (match, bool) {
 	const standsOut = 24 // times the correlation's usual power; chance reaches some 6
@@ -36,12 +47,12 @@ func (s *searcher) find(reference, follower *dsp.History, from, theirs int64, n 
 	if height < standsOut {
 		return s.probe(reference, follower, from, theirs, n)
 	}
-	first, last := max(from, theirs-m.lag), min(from, theirs-m.lag)+int64(n) // where they overlap
+	both := overlap(from, theirs-m.lag, n)
 	for step > 1 {
 		spread := 3 * step
 		step = max(step/zoom, 1)
-		points := min(finePoints, int(last-first)/step)
-		start := min(max(m.at-int64(points*step/2), first), last-int64(points*step))
+		points := min(finePoints, int(both.len())/step)
+		start := both.centre(m.at, int64(points*step)) - int64(points*step/2)
 		m, _ = s.correlate(reference, follower, start, start+m.lag-int64(spread), points, points+2*spread/step, step)
 	}
 	return m, true
@@ -63,8 +74,8 @@ func (s *searcher) correlate(reference, follower *dsp.History, from, theirs int6
 		fft.Inverse(product, product)
 		sums := powers(product)
 		for shift := least; shift <= most; shift++ {
-			overlap := min(ours, others-shift) - max(0, -shift)
-			heights[shift-least] += float64(sums[(shift+size)%size]) / float64(overlap)
+			shared := min(ours, others-shift) - max(0, -shift)
+			heights[shift-least] += float64(sums[(shift+size)%size]) / float64(shared)
 		}
 	}
 	peak := slices.Max(heights)

@@ -123,12 +123,12 @@ func (t *tracker) jump(frames, variance float64) float64 {
 // updateFrequency takes a measurement's phase against the average, in cycles, which counts if the two are alike.
 func (t *tracker) updateFrequency(m *measurement, phase float64, alike bool, rate float64) {
 	const longest = 0.5 // seconds of memory
-	dt := float64(m.at - t.last)
+	dt, usual := float64(m.at-t.last), float64(max(hop(rate), m.frames()))
 	switch {
 	// From one measurement to the next, the phase may have gone round more than once.
-	case square(m.sharp) > 16*m.sharpVariance && math.Abs(m.sharp)*min(math.Abs(dt), 2*float64(hop(rate))) > 0.25:
+	case square(m.sharp) > 16*m.sharpVariance && math.Abs(m.sharp)*min(math.Abs(dt), 2*usual) > 0.25:
 		t.frequency, t.memory = t.frequency+m.sharp, 0
-	case alike && dt > 0 && (dt < 2*float64(hop(rate)) || dt < t.memory/4):
+	case alike && dt > 0 && (dt < 2*usual || dt < t.memory/4):
 		t.memory = min(t.memory+dt, max(longest*rate, dt))
 		t.frequency += math.Remainder(phase-t.lastPhase-t.frequency*dt, 1) / t.memory
 	}
