@@ -102,7 +102,7 @@ func learnAutomatically[T Complex](rec *recording[T], o BatchOptions) (white, Mo
 	r.fitter.stations, r.fitter.thorough, r.fitter.batch = o.Stations, o.Start.Rows > 0, true
 	whole := stretch{0, int64(rec.len())}
 	r.reader.findCarrier(whole)
-	r.begin(whole)
+	r.begin(whole, false)
 	W, space := r.weights()
 	return space, Model{Unmixing: W, Trace: r.fitter.core.Trace, Converged: r.fitter.core.Converged}
 }

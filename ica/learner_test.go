@@ -40,6 +40,19 @@ func TestStillChannelsReachTheOracleFromTheFirstSample(t *testing.T) {
 	}
 }
 
+func TestAChannelThatBeginsLateAddsNoStation(t *testing.T) {
+	for late := 1000; late < 1500; late += 50 {
+		antennas := sim.Record(sim.Scene{Antennas: 3, Samples: 30_000, Seed: 3, Stations: on(25, sim.QPSK, sim.FM)}).Received
+		clear(antennas[1][:late])
+		clear(antennas[2][:late])
+		for _, span := range separate(t, antennas, Options{}).spans {
+			if len(span.Stations) > 2 {
+				t.Errorf("after %d frames: %d stations from %d", late, len(span.Stations), span.Start)
+			}
+		}
+	}
+}
+
 func TestNoiseIsNoStation(t *testing.T) {
 	for _, antennas := range []int{1, 2, 5} {
 		rec := sim.Record(sim.Scene{Antennas: antennas, Samples: 200_000, Seed: 2})

@@ -35,12 +35,14 @@ type run struct {
 	spectrogram dsp.Spectrogram
 }
 
-// begin forgets the past, but for a starting point, and fits a piece.
-func (r *run) begin(piece stretch) {
+// begin forgets the past, but for a starting point, and fits a piece. louderNext says that a louder one follows.
+func (r *run) begin(piece stretch, louderNext bool) {
 	r.span, r.fitted, r.whitener, r.trend = piece, piece.len(), Whitener{Memory: runMemory}, trend{}
 	r.wandered = false
 	if piece.len() >= 2*shortestPiece*grain && !r.fitter.batch { // the grain beside a cut may hold some of the other side
 		piece = stretch{piece.from + grain, piece.to - grain}
+	} else if louderNext && piece.len() >= shortestPiece*grain { // a short piece cannot spare both
+		piece.to -= grain
 	}
 	stride, s := (piece.len()+mostToFit-1)/mostToFit, &r.sample
 	r.offset.mayJump = true

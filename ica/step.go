@@ -119,7 +119,7 @@ func (l *Learner) keepPace(from int64, end cut) int64 {
 	if fresh := int(end.at - l.read); l.pace == 0 && fresh >= 4*shortestPace && (!l.open || from != l.run.span.from) {
 		// A piece that long is worth a trial fit, which then serves if it is still.
 		l.open = false
-		if l.begin(stretch{from, end.at}); l.run.wandered {
+		if l.begin(from, end); l.run.wandered {
 			l.pace = max(fresh/8, shortestPace)
 		}
 	}
@@ -137,10 +137,10 @@ func (l *Learner) keepPace(from int64, end cut) int64 {
 }
 
 // begin fits a piece, unless the run has just been fitted to it.
-func (l *Learner) begin(piece stretch) {
-	if l.run.span != piece {
+func (l *Learner) begin(from int64, end cut) {
+	if piece := (stretch{from, end.at}); l.run.span != piece {
 		l.run.fitter.tracking = len(l.stations) > 0 && !l.lastCut.abrupt && !l.open
-		l.run.begin(piece)
+		l.run.begin(piece, end.louder > 0)
 	}
 }
 
@@ -165,9 +165,9 @@ func (l *Learner) advance(from int64, end cut, open bool) {
 		learned, fitted = l.run.extend(l.backlog.from, end.at), false
 		s.hold.from = s.fresh.from + min(half, stepRamp)
 	case goesOn:
-		l.begin(piece) // twice the frames may show a weaker station
+		l.begin(from, end) // twice the frames may show a weaker station
 	default:
-		l.begin(piece)
+		l.begin(from, end)
 		l.watching, s.drifted = false, !l.lastCut.abrupt
 		if l.lastCut.abrupt {
 			s.hold.from = max(l.lastCut.ramp().to, l.schedule.end+grain/4)
