@@ -54,6 +54,26 @@ func TestSamplesKeepTheirIndexThroughCalibration(t *testing.T) {
 	})
 }
 
+func TestWithNoPortBothAreTried(t *testing.T) {
+	bothProtocols(t, hwtest.Quirks{}, func(t *testing.T, k *hwtest.Kraken) {
+		usual := *kraken.UsualPorts
+		defer func() { *kraken.UsualPorts = usual }()
+		host, serving, _ := net.SplitHostPort(k.Serve(t))
+		_, mute, _ := net.SplitHostPort(hwtest.Serve(t, func(net.Conn, int) {}))
+		if *kraken.UsualPorts = [...]string{serving, mute}; k.V2 {
+			*kraken.UsualPorts = [...]string{mute, serving}
+		}
+		source, err := kraken.Open(t.Context(), host, hw.Settings{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer source.Close()
+		if _, lost, err := hwtest.Follow(t, source, 2*length, k.Radios...); err != nil || lost != 0 {
+			t.Errorf("%d frames lost: %v", lost, err)
+		}
+	})
+}
+
 func TestTuningOutlastsAHangUp(t *testing.T) {
 	bothProtocols(t, hwtest.Quirks{UnplugAt: 200 * length}, func(t *testing.T, k *hwtest.Kraken) {
 		said := hwtest.Warnings(t)
