@@ -1,6 +1,7 @@
 package dsp
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -50,6 +51,13 @@ func (b *Block) Samples() []complex64 {
 		panic("dsp: Samples of a block that is not CF32")
 	}
 	return view[complex64](b.Data)
+}
+
+// Extend lengthens a CF32 block by n frames of arbitrary contents, and returns them.
+func (b *Block) Extend(n int) []complex64 {
+	before, size := len(b.Samples()), n*b.Layout.FrameSize()
+	b.Data = slices.Grow(b.Data, size)[:len(b.Data)+size]
+	return b.Samples()[before:]
 }
 
 // Retain adds a holder, and returns b.

@@ -1,18 +1,46 @@
 package ica
 
-import "github.com/unmix-sdr/unmix/dsp"
+import (
+	"sync"
 
-// Scratch is the several megabytes that a Learner needs only during a call. Learners that take turns on one goroutine
-// may share it. The zero value is ready.
-type Scratch struct{ tiles [11]dsp.Tile }
+	"github.com/unmix-sdr/unmix/dsp"
+)
 
-// swap exchanges the tiles with a Learner's own, none of which keeps anything from one step to the next.
-func (s *Scratch) swap(l *Learner) {
+// Scratch is the several megabytes that a Learner needs only during a call. Learners that share one take as many sets of
+// it as run at once. The zero value is ready.
+type Scratch struct {
+	mu   sync.Mutex
+	free []*tiles
+}
+
+// tiles stand in for a Learner's own, none of which keeps anything from one step to the next.
+type tiles [11]dsp.Tile
+
+func (s *Scratch) lend(l *Learner) (t *tiles) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if last := len(s.free) - 1; last >= 0 {
+		t, s.free = s.free[last], s.free[:last]
+	} else {
+		t = new(tiles)
+	}
+	t.swap(l)
+	return t
+}
+
+func (s *Scratch) takeBack(l *Learner, t *tiles) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t.swap(l)
+	s.free = append(s.free, t)
+}
+
+func (t *tiles) swap(l *Learner) {
 	sample, fitter := &l.run.sample, &l.run.fitter
-	for i, tile := range [len(s.tiles)]*dsp.Tile{
+	for i, tile := range [len(t)]*dsp.Tile{
 		&l.series.y, &l.reader.y, &l.reader.x, &l.run.y, &sample.x, &sample.snippets, &sample.spectrogram,
 		&fitter.z, &fitter.subset, &fitter.fader.z, &fitter.fader.out,
 	} {
-		*tile, s.tiles[i] = s.tiles[i], *tile
+		*tile, t[i] = t[i], *tile
 	}
 }

@@ -17,8 +17,7 @@ const (
 // step decides the weights for some of the frames before now, or for all of them if they are the last.
 func (l *Learner) step(now int64, last bool) {
 	if shared := l.options.Scratch; shared != nil {
-		shared.swap(l)
-		defer shared.swap(l)
+		defer shared.takeBack(l, shared.lend(l))
 	}
 	end := cut{at: now}
 	if !last {

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
+	"slices"
+	"sync"
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/dsp/channelize"
@@ -13,10 +16,10 @@ import (
 
 const (
 	// scanLookAhead is the most frames of the input by which a channel's lanes lag. It bounds the memory of them all.
-	scanLookAhead = 1 << 20
+	scanLookAhead = 1 << 19
 
-	// scanAhead is the frames between the scanner and the learners, which decide a whole look-ahead at a time.
-	scanAhead = 1 << 20
+	// scanAhead is the sweeps, of some 25 ms, that are being made or used: few, so that they stay in cache.
+	scanAhead = 3
 
 	// idleLanes bounds the lanes of closed channels that are remembered, each of which may hold a file open.
 	idleLanes = 256
@@ -66,7 +69,7 @@ type PartSink interface {
 
 // Scan finds the occupied channels of one source, and separates each by itself. It runs once.
 //
-//	read ─▶ scan ─▶ a learner for each channel ─▶ parts, in order of time ─▶ sinks
+//	read ─▶ scan ─▶ a learner for each channel, on every core ─▶ parts, in order of time ─▶ sinks
 type Scan struct {
 	engine
 	scanner  *channelize.Scanner
@@ -95,33 +98,23 @@ func NewScan(source hw.Source, o Options) (*Scan, error) {
 
 // Run is as Pipeline's. A sink that is no PartSink gets full-band lanes, with each station at its true frequency.
 func (s *Scan) Run(ctx context.Context, sinks ...Sink) error {
-	depth := max(scanAhead/s.scanner.Size(), 1)
-	r := &scanRun{Scan: s, band: newBand(s, sinks), sweeps: make(chan *sweep, depth), vacant: make(chan *sweep, depth)}
-	for range depth {
-		r.vacant <- new(sweep)
+	r := &scanRun{
+		Scan: s, band: newBand(s, sinks),
+		sweeps: make(chan *channelize.Sweep, scanAhead), vacant: make(chan *channelize.Sweep, scanAhead), chores: make(chan *track, channelize.MaxChannels),
 	}
-	return s.drive(ctx, sinks, r.release, r.scan, r.separate)
-}
-
-// reach is the frames of the input that one spectrum covers, and what the scanner knew by then.
-type reach struct {
-	start, end int64
-	floor      float64 // the noise's power in a frame
-	flaws      channelize.Flaws
-	passed     int
-}
-
-// sweep is one spectrum on its way from the scanner to the learners.
-type sweep struct {
-	reach
-	pieces []channelize.Piece
+	for range scanAhead {
+		r.vacant <- new(channelize.Sweep)
+	}
+	return s.drive(ctx, sinks, r.release, append(slices.Repeat([]func(inlet) error{r.work}, runtime.GOMAXPROCS(0)), r.scan, r.separate)...)
 }
 
 // scanRun holds what joins the stages of a running Scan.
 type scanRun struct {
 	*Scan
 	band           *band
-	sweeps, vacant chan *sweep
+	sweeps, vacant chan *channelize.Sweep
+	chores         chan *track // that have a piece to separate
+	undone         sync.WaitGroup
 }
 
 // scan passes the blocks through the scanner.
@@ -136,29 +129,40 @@ func (r *scanRun) scan(in inlet) error {
 			r.scanner.End()
 		}
 		for {
-			var s *sweep
+			var s *channelize.Sweep
 			select {
 			case s = <-r.vacant:
 			case <-in.failed:
 				return nil
 			}
-			pieces, start, end, ok := r.scanner.Next()
-			if !ok {
+			if !r.scanner.Next(s) {
 				r.vacant <- s
 				break
 			}
-			s.reach = reach{start, end, r.scanner.Floor(), r.scanner.Flaws(), r.scanner.Passed()}
-			s.pieces = append(s.pieces[:0], pieces...)
 			r.sweeps <- s
 		}
 	}
 	return nil
 }
 
+// work separates whichever channel is next. Channels do not affect each other, so the order does not show.
+func (r *scanRun) work(inlet) error {
+	for t := range r.chores {
+		t.separate()
+		r.undone.Done()
+	}
+	return nil
+}
+
 // separate passes the sweeps through the channels' learners to the sinks.
 func (r *scanRun) separate(inlet) error {
+	defer close(r.chores)
 	for s := range r.sweeps {
-		r.band.take(s)
+		for _, t := range r.band.take(s) {
+			r.undone.Add(1)
+			r.chores <- t
+		}
+		r.undone.Wait()
 		r.vacant <- s
 		if err := r.band.deliver(); err != nil {
 			return err
@@ -169,13 +173,6 @@ func (r *scanRun) separate(inlet) error {
 
 // release gives back the blocks that are still held. The stages must have ended.
 func (r *scanRun) release() {
-	for s := range r.sweeps {
-		for _, piece := range s.pieces {
-			if piece.Block != nil {
-				piece.Block.Release()
-			}
-		}
-	}
 	r.scanner.Close()
 	r.band.release()
 }

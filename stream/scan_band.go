@@ -10,6 +10,15 @@ import (
 	"github.com/unmix-sdr/unmix/ica"
 )
 
+// reach is the frames of the input that one sweep covers, and what the scanner knew by then.
+type reach struct {
+	start, end int64
+	floor      float64    // the noise's power in a frame
+	background *dsp.Block // held until written; nil if no sink takes full-band lanes
+	flaws      channelize.Flaws
+	passed     int
+}
+
 // queued is a part that waits for its turn.
 type queued struct {
 	track      *track
@@ -25,15 +34,16 @@ type band struct {
 	sinks   []PartSink
 	mixer   *mixer // nil if no sink takes full-band lanes
 	gallery *gallery
-	pool    dsp.Pool
 	scratch ica.Scratch // of all the learners
 
 	tracks  map[*channelize.Channel]*track
 	open    []*track
-	idle    []*track // the longest closed first
-	latest  reach
-	reaches []reach  // that the sinks have yet to get
-	waiting []queued // in order of start
+	busy    []*track          // that the latest sweep has a piece for
+	idle    []*track          // the longest closed first
+	sweep   *channelize.Sweep // valid while its pieces are being separated
+	latest  reach             // of that sweep
+	reaches []reach           // that the sinks have yet to get
+	waiting []queued          // in order of start
 
 	stations, numbered int // IDs and lane numbers used
 
@@ -57,11 +67,14 @@ func newBand(s *Scan, sinks []Sink) *band {
 	return b
 }
 
-// take gives each piece of a sweep to its channel's track.
-func (b *band) take(s *sweep) {
-	b.latest = s.reach
-	b.reaches = append(b.reaches, s.reach)
-	for _, piece := range s.pieces {
+// take gives each piece of a sweep to its channel's track, and returns those tracks.
+func (b *band) take(s *channelize.Sweep) []*track {
+	b.sweep, b.latest, b.busy = s, reach{s.Start, s.End, s.Floor, nil, s.Flaws, s.Passed}, b.busy[:0]
+	if b.mixer != nil {
+		b.latest.background = s.Background(&b.mixer.backgrounds)
+	}
+	b.reaches = append(b.reaches, b.latest)
+	for _, piece := range s.Pieces {
 		t := b.tracks[piece.Channel]
 		if t == nil {
 			t = newTrack(b, piece.Channel)
@@ -73,20 +86,29 @@ func (b *band) take(s *sweep) {
 		if t.take(piece); !t.open {
 			b.open, b.idle = without(b.open, t), append(b.idle, t)
 		}
+		b.busy = append(b.busy, t)
 	}
+	return b.busy
 }
 
 func without(tracks []*track, t *track) []*track {
 	return slices.DeleteFunc(tracks, func(other *track) bool { return other == t })
 }
 
-func (b *band) queue(q queued) {
-	at := sort.Search(len(b.waiting), func(i int) bool { return b.waiting[i].start > q.start })
-	b.waiting = slices.Insert(b.waiting, at, q)
+// collect queues the parts that tracks have decided.
+func (b *band) collect(tracks []*track) {
+	for _, t := range tracks {
+		for _, q := range t.parts {
+			at := sort.Search(len(b.waiting), func(i int) bool { return b.waiting[i].start > q.start })
+			b.waiting = slices.Insert(b.waiting, at, q)
+		}
+		t.parts = t.parts[:0]
+	}
 }
 
 // deliver gives the sinks all that every open channel has decided.
 func (b *band) deliver() error {
+	b.collect(b.busy)
 	complete := b.latest.end
 	for _, t := range b.open {
 		complete = min(complete, t.decided)
@@ -99,6 +121,7 @@ func (b *band) finish() error {
 	for _, t := range b.open {
 		t.flush()
 	}
+	b.collect(b.open)
 	return b.deliverBefore(math.MaxInt64 / 2)
 }
 
@@ -118,6 +141,7 @@ func (b *band) deliverBefore(complete int64) error {
 			} else if !done {
 				break
 			}
+			b.reaches[n].background.Release()
 		}
 		b.monitor.scanned(b.reaches[n])
 	}

@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	meterGrain  = 128     // frames that are on or off together
-	meterMemory = 1 << 14 // frames over which the SINR is taken
+	longestBatch = 1 << 12 // frames that are waited for, so that the noise before a burst is known for noise
+	meterGrain   = 128     // frames that are on or off together
+	meterMemory  = 1 << 14 // frames over which the SINR is taken
 
 	// A station that has reached plain times the power of the noise is off while under quiet times it. A weaker one is
 	// on as long as its channel is open.
@@ -20,20 +21,37 @@ const (
 // soleAntenna is the steering vector of every station on one antenna.
 var soleAntenna = []complex128{1}
 
-// meter measures the station that a channel of one antenna is. The zero value has heard nothing.
+// meter measures the station that a channel of one antenna is.
 type meter struct {
+	batchLen int
+	batch    *dsp.Block // not yet measured; nil if empty
+
 	peak           float64 // power of a grain
 	energy, frames float64 // while on, fading
+	powers         []float64
+	spans          []ica.Span
 }
 
-// spans appends those of a block, given the power of the channel's noise.
-func (m *meter) spans(dst []ica.Span, b *dsp.Block, noise float64) []ica.Span {
-	z := b.Samples()
+// gather adds a block to the batch, and takes the caller's hold, unless there is a gap between them.
+func (m *meter) gather(b *dsp.Block) bool {
+	if m.batch == nil {
+		m.batch = b
+		return true
+	} else if m.batch.End() != b.Start {
+		return false
+	}
+	copy(m.batch.Extend(b.Len()), b.Samples())
+	b.Release()
+	return true
+}
+
+// take returns the batch and its spans, given the power of the channel's noise.
+func (m *meter) take(noise float64) (*dsp.Block, []ica.Span) {
+	b, z, dst, powers := m.batch, m.batch.Samples(), m.spans[:0], m.powers[:0]
 	grains := max(len(z)/meterGrain, 1)
 	edge := func(grain int) int { return grain * len(z) / grains }
-	var powers [longestBatch / meterGrain]float64
 	for k := range grains {
-		powers[k] = power(z[edge(k):edge(k+1)])
+		powers = append(powers, power(z[edge(k):edge(k+1)]))
 		m.peak = max(m.peak, powers[k])
 	}
 	on := func(grain int) bool { return m.peak < plain*noise || powers[grain] >= quiet*noise }
@@ -47,7 +65,8 @@ func (m *meter) spans(dst []ica.Span, b *dsp.Block, noise float64) []ica.Span {
 		}
 		dst, from = append(dst, span), to
 	}
-	return dst
+	m.batch, m.spans, m.powers = nil, dst, powers
+	return b, dst
 }
 
 func (m *meter) measure(z []complex64, noise float64) ica.Station {

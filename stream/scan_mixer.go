@@ -25,8 +25,9 @@ type airing struct {
 
 // mixer puts the stations of a Scan back at their true frequency, on full-band lanes.
 type mixer struct {
-	combiner *channelize.Combiner
-	sinks    []Sink
+	combiner    *channelize.Combiner
+	sinks       []Sink
+	backgrounds dsp.Pool
 
 	seats   []seat
 	crowd   []int    // on each full-band lane, while one is being chosen
@@ -97,7 +98,7 @@ func (m *mixer) choose(t *track, preferred int) int {
 // that was the whole.
 func (m *mixer) write(r reach, complete int64) (done bool, err error) {
 	for m.next = max(m.next, r.start); m.next < r.end && err == nil; {
-		b := m.combiner.Next(m.next, r.end, complete, r.floor)
+		b := m.combiner.Next(m.next, r.end, complete, r.floor, r.background)
 		if b == nil {
 			return false, nil
 		}

@@ -193,6 +193,24 @@ func TestStationsShareAFullBandLaneOnlyWhenNoneIsFree(t *testing.T) {
 	}
 }
 
+func TestWhatIsTooWeakToFindStaysOnTheFirstLane(t *testing.T) {
+	s := scene(1, 300_000, 100e3, -200e3)
+	s.Stations[1].SNR = -20
+	var wide tape
+	scan(t, s, stream.Options{Lanes: 2}, &wide)
+	truth := sim.Record(s)
+	amplitude := func(z []complex64) float64 { // of the weak station in z
+		var sum complex128
+		for i, v := range truth.Sources[1] {
+			sum += complex128(z[i]) * cmplx.Conj(complex128(v))
+		}
+		return cmplx.Abs(sum)
+	}
+	if gain := amplitude(wide.lanes[0]) / amplitude(truth.Received[0]); len(wide.on) != 1 || math.Abs(gain-1) > 0.05 {
+		t.Errorf("%d stations found, and the weak one has a gain of %.2f", len(wide.on), gain)
+	}
+}
+
 func TestAStationThatComesBackKeepsItsID(t *testing.T) {
 	s := scene(2, 1_500_000, 100e3)
 	s.Stations[0].On = []sim.Interval{{From: 100_000, To: 300_000}, {From: 1_200_000, To: 1_400_000}}
@@ -227,11 +245,12 @@ func TestScanKeepsToALatencyShorterThanAnyLookAhead(t *testing.T) {
 	const latency = 12_000 // frames, of which the channel has under a thousand
 	scan := newScan(t, simulate(t, s), stream.Options{Latency: latency * time.Microsecond})
 	var lag int64
-	found, wide := census{each: func(p *stream.Part) error { lag = max(lag, p.End-scan.Counts().Out); return nil }}, tape{}
+	var wide tape
+	found := census{each: func(p *stream.Part) error { lag = max(lag, p.End-wide.frames); return nil }}
 	if err := scan.Run(t.Context(), &found, &wide); err != nil {
 		t.Fatal(err)
 	}
-	if lag > 2*latency {
+	if sweep := int64(25_000); lag > sweep+latency {
 		t.Errorf("%d frames were decided at once", lag)
 	}
 	for k := range s.Stations {

@@ -8,10 +8,8 @@ import (
 	"github.com/unmix-sdr/unmix/ica"
 )
 
-const (
-	longestBatch = 1 << 12 // a channel's frames that are worked at a time, since one spectrum holds few
-	maxAliases   = 256     // stations of one channel whose IDs are remembered
-)
+// maxAliases is the stations of one channel whose IDs are remembered.
+const maxAliases = 256
 
 // track follows one channel. It keeps its learner while the channel is closed, so a station that comes back from the
 // same direction is known again.
@@ -20,10 +18,12 @@ type track struct {
 	found *channelize.Channel
 	band  *band
 
-	open     bool
-	decided  int64      // the frame of the input up to which it has given parts
-	batch    *dsp.Block // being gathered; nil if empty
-	batchLen int
+	open    bool
+	piece   channelize.Piece // the latest
+	cutter  channelize.Cutter
+	decided int64    // the frame of the input up to which it has given parts
+	parts   []queued // that the band has yet to collect
+	pool    dsp.Pool
 
 	learner *ica.Learner // nil with one antenna
 	hurried bool         // the latency is shorter than any look-ahead
@@ -46,13 +46,12 @@ func newTrack(b *band, found *channelize.Channel) *track {
 			Frequency: b.info.Frequency + found.Centre*rate, Bandwidth: found.Width * rate,
 			Rate: rate / float64(found.Decimation), Decimation: found.Decimation,
 		},
-		found:    found,
-		band:     b,
-		batchLen: min(max(lookAhead/shares, 1), longestBatch),
-		numbers:  slices.Repeat([]int{-1}, lanes),
-		seats:    make([]int, lanes),
+		found:   found,
+		band:    b,
+		numbers: slices.Repeat([]int{-1}, lanes),
+		seats:   make([]int, lanes),
 	}
-	if lookAhead -= t.batchLen; antennas > 1 {
+	if t.heard.batchLen = min(max(lookAhead/shares, 1), longestBatch); antennas > 1 {
 		t.hurried = lookAhead < ica.MinLookAhead
 		t.learner, _ = ica.NewLearner(ica.Options{ // NewScan has checked them
 			Channels: antennas, Lanes: lanes, Method: b.method, Scratch: &b.scratch,
@@ -62,68 +61,51 @@ func newTrack(b *band, found *channelize.Channel) *track {
 	return t
 }
 
-// take adds a piece, and queues the parts that it decides.
+// take holds a piece for separate.
 func (t *track) take(piece channelize.Piece) {
-	if b := piece.Block; b != nil {
-		if !t.open {
-			t.open, t.decided, t.heard = true, t.input(b.Start), meter{}
-		}
-		t.gather(b)
-		b.Release()
+	if !t.open {
+		t.decided, t.heard = t.band.latest.start, meter{batchLen: t.heard.batchLen}
 	}
-	if piece.Last || t.hurried && t.band.latest.end-t.decided >= int64(t.band.timing.lookAhead) {
-		t.flush()
-	}
-	t.open = t.open && !piece.Last
+	t.piece, t.open = piece, !piece.Last
 }
 
 // input returns the frame of the input that one of the channel's is.
 func (t *track) input(frame int64) int64 { return frame * int64(t.Decimation) }
 
-func (t *track) gather(b *dsp.Block) {
-	if t.batch != nil && t.batch.End() != b.Start {
-		t.separate()
+// separate makes parts of all that the piece decides.
+func (t *track) separate() {
+	switch b := t.cutter.Cut(t.band.sweep, t.piece); {
+	case b == nil:
+	case t.learner != nil:
+		t.learner.Learn(b)
+		t.apply()
+	default: // one antenna leaves nothing to learn: the channel is itself the station
+		if !t.heard.gather(b) {
+			t.flush()
+			t.heard.gather(b)
+		}
+		if t.heard.batch.Len() >= t.heard.batchLen {
+			t.flush()
+		}
 	}
-	for at := 0; at < b.Len(); {
-		if t.batch == nil {
-			t.batch = t.band.pool.Get(b.Layout, b.Start+int64(at), t.batchLen)
-			t.batch.Data = t.batch.Data[:0]
-		}
-		n := min(b.Len()-at, t.batchLen-t.batch.Len())
-		t.batch.Data = append(t.batch.Data, b.Frames(at, at+n)...)
-		if at += n; t.batch.Len() == t.batchLen {
-			t.separate()
-		}
+	if !t.open || t.hurried && t.band.latest.end-t.decided >= int64(t.band.timing.lookAhead) {
+		t.flush()
 	}
 }
 
 // flush decides all the frames so far.
 func (t *track) flush() {
-	if t.batch != nil {
-		t.separate()
-	}
 	if t.learner != nil {
 		t.learner.Flush()
 		t.apply()
+	} else if t.heard.batch != nil {
+		t.queue(t.heard.take(t.band.latest.floor * t.found.Width))
 	}
-}
-
-// separate hands the batch on. One antenna leaves nothing to learn: the channel is itself the station.
-func (t *track) separate() {
-	b := t.batch
-	t.batch = nil
-	if t.learner != nil {
-		t.learner.Learn(b)
-		t.apply()
-		return
-	}
-	t.weights.Spans = t.heard.spans(t.weights.Spans[:0], b, t.band.latest.floor*t.found.Width)
-	t.queue(b, t.weights.Spans)
 }
 
 func (t *track) apply() {
 	for b := t.learner.Next(&t.weights); b != nil; b = t.learner.Next(&t.weights) {
-		lanes := t.band.pool.Get(dsp.Layout{Format: dsp.CF32, Channels: len(t.numbers)}, b.Start, b.Len())
+		lanes := t.pool.Get(dsp.Layout{Format: dsp.CF32, Channels: len(t.numbers)}, b.Start, b.Len())
 		t.weights.Apply(lanes, b)
 		b.Release()
 		t.queue(lanes, t.weights.Spans)
@@ -134,7 +116,7 @@ func (t *track) apply() {
 func (t *track) queue(lanes *dsp.Block, spans []ica.Span) {
 	for _, span := range spans {
 		t.decided = min(t.input(span.End), t.band.latest.end)
-		t.band.queue(queued{track: t, lanes: lanes.Retain(), span: span, start: t.input(span.Start), end: t.decided})
+		t.parts = append(t.parts, queued{track: t, lanes: lanes.Retain(), span: span, start: t.input(span.Start), end: t.decided})
 	}
 	lanes.Release()
 }
@@ -154,8 +136,8 @@ func (t *track) identify(local int, last *int) int {
 }
 
 func (t *track) release() {
-	if t.batch != nil {
-		t.batch.Release()
+	if t.heard.batch != nil {
+		t.heard.batch.Release()
 	}
 	if t.learner != nil {
 		t.learner.Close()

@@ -137,7 +137,7 @@ func (m *monitor) gather(antennas, lanes *dsp.Block, spans []ica.Span) {
 	m.publish(excerpt)
 }
 
-// scanned counts the frames of a spectrum that the sinks have taken.
+// scanned counts the frames of a sweep that the sinks have taken.
 func (m *monitor) scanned(r reach) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

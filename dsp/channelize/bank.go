@@ -70,6 +70,12 @@ func (b *Bank) Next(s *Spectrum) bool {
 	return true
 }
 
+// atGap reports whether the next spectrum will not follow on from the last.
+func (b *Bank) atGap() bool {
+	start, _ := b.history.Unbroken(b.at, b.at)
+	return start != b.at
+}
+
 // Flaws returns those of all the spectra so far.
 func (b *Bank) Flaws() Flaws { return b.flaws }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/vec"
 )
 
 // Combiner puts channels back at their true frequency, phase and time, on lanes as wide as the input. It is a Bank and
@@ -45,10 +46,12 @@ func (c *Combiner) Add(lane int, channel *Channel, b *dsp.Block) {
 
 // Next returns the next CF32 block of all lanes within the frames from start up to end, which the caller releases.
 // Wherever a lane has no channel, in frequency or in time, it has white noise whose power over the whole band is floor.
+// But while no other lane has a channel, the first has a Sweep's Background, unless that is nil. So what
+// is too weak for a channel of its own is not lost, and no lane hears the splatter of another's station.
 //
 // Everything before the frame complete has been added. Next looks up to a window ahead, and returns nil if complete is
 // short of that, or if it has reached end. After the last Add, complete is math.MaxInt64.
-func (c *Combiner) Next(start, end, complete int64, floor float64) *dsp.Block {
+func (c *Combiner) Next(start, end, complete int64, floor float64, background *dsp.Block) *dsp.Block {
 	size := int64(c.window.Len())
 	margin, hop := size/8, size/4*3
 	start = max(start, c.at)
@@ -57,9 +60,23 @@ func (c *Combiner) Next(start, end, complete int64, floor float64) *dsp.Block {
 		return nil
 	}
 	c.at = min(end, origin+margin+hop)
-	for lane, strands := range c.lanes {
+	for lane, strands := range slices.Backward(c.lanes) {
+		occupied := false
+		for _, s := range strands {
+			occupied = s.moveTo(origin) || occupied
+		}
 		c.hiss.seed(origin, lane)
-		c.synthesize(c.window.Select(lane, lane+1), strands, origin, audible(floor))
+		switch window := c.window.Select(lane, lane+1); {
+		case lane == 0 && background != nil && floor > faintest:
+			loadBackground(window, background.Samples()[start/hop*size-background.Start:])
+			c.synthesize(window, strands, audible(floor))
+		case occupied:
+			c.hiss.fill(window, audible(floor)/float64(size))
+			c.synthesize(window, strands, audible(floor))
+			background = nil
+		default: // white noise is its own transform
+			c.hiss.fill(window, audible(floor))
+		}
 		c.lanes[lane] = slices.DeleteFunc(strands, func(s *strand) bool { return s.forget(c.at/hop*hop - margin) })
 	}
 	b := c.wide.Get(dsp.Layout{Format: dsp.CF32, Channels: len(c.lanes)}, start, int(c.at-start))
@@ -67,26 +84,28 @@ func (c *Combiner) Next(start, end, complete int64, floor float64) *dsp.Block {
 	return b
 }
 
-// audible returns a noise power that is finite and not zero, since exact silence upsets a decoder's gain control.
+// faintest is the least power of a lane, since exact silence upsets a decoder's gain control.
+const faintest = 1e-20
+
+// audible returns a noise power that is finite and not zero.
 func audible(power float64) float64 {
-	const least, most = 1e-20, dsp.Absurd * dsp.Absurd
 	if math.IsNaN(power) {
-		return least
+		return faintest
 	}
-	return min(max(power, least), most)
+	return min(max(power, faintest), dsp.Absurd*dsp.Absurd)
 }
 
-// synthesize sets a lane's window, which starts at the frame origin.
-func (c *Combiner) synthesize(lane dsp.Tile, strands []*strand, origin int64, floor float64) {
-	occupied := false
-	for _, s := range strands {
-		occupied = s.moveTo(origin) || occupied
+// loadBackground sets a lane's spectrum to an antenna's. The DC spike is left out, or it would come and go.
+func loadBackground(lane dsp.Tile, bins []complex64) {
+	lane.Load(bins)
+	for part := range 2 {
+		vec.Affine(lane.Row(part), lane.Row(part), 1/float32(lane.Len()), 0)
+		lane.Row(part)[0] = 0
 	}
-	if !occupied { // white noise is its own transform
-		c.hiss.fill(lane, floor)
-		return
-	}
-	c.hiss.fill(lane, floor/float64(lane.Len()))
+}
+
+// synthesize puts channels into a lane's spectrum of noise, and transforms it to frames.
+func (c *Combiner) synthesize(lane dsp.Tile, strands []*strand, floor float64) {
 	for _, s := range strands {
 		if s.present {
 			s.makeRoom(lane)

@@ -43,7 +43,7 @@ func addExtracted(c *Combiner, lane int, channel *Channel, input *dsp.Block) {
 	bank.Write(input)
 	bank.End()
 	for s, pool := new(Spectrum), new(dsp.Pool); bank.Next(s); {
-		if b := filter.Extract(s, pool); b != nil {
+		if b := filter.Extract(nil, pool, *s); b != nil {
 			c.Add(lane, channel, b)
 			b.Release()
 		}
@@ -54,7 +54,7 @@ func addExtracted(c *Combiner, lane int, channel *Channel, input *dsp.Block) {
 func combined(t *testing.T, c *Combiner, start, end int64, floor float64) [][]complex64 {
 	t.Helper()
 	lanes := make([][]complex64, len(c.lanes))
-	for b := c.Next(start, end, math.MaxInt64, floor); b != nil; b = c.Next(start, end, math.MaxInt64, floor) {
+	for b := c.Next(start, end, math.MaxInt64, floor, nil); b != nil; b = c.Next(start, end, math.MaxInt64, floor, nil) {
 		if want := start + int64(len(lanes[0])); b.Start != want {
 			t.Fatalf("a block starts at %d, want %d", b.Start, want)
 		}
@@ -184,7 +184,7 @@ func combining(c *Combiner, channels ...*Channel) func() {
 			}
 		}
 		at += hop
-		if out := c.Next(0, at, at, 1); out != nil {
+		if out := c.Next(0, at, at, 1, nil); out != nil {
 			out.Release()
 		}
 	}

@@ -83,13 +83,33 @@ func eachRun(centre, reach, wideSize, narrowSize int, do func(wide, narrow, run 
 	}
 }
 
-// Extract returns the band's frames in a spectrum, as CF32, or nil if none falls within it.
-func (f *Filter) Extract(s *Spectrum, pool *dsp.Pool) *dsp.Block {
-	n, step := len(f.gains), int64(f.decimation)
-	start, end := (s.Start+step-1)/step, (s.End+step-1)/step
+// Extract appends the band's frames in consecutive spectra to a CF32 block that they follow on from, and returns it. If
+// that is nil, it begins one from the pool, unless there are no such frames.
+func (f *Filter) Extract(b *dsp.Block, pool *dsp.Pool, spectra ...Spectrum) *dsp.Block {
+	start, end := f.frame(spectra[0].Start), f.frame(spectra[len(spectra)-1].End)
 	if start == end {
-		return nil
+		return b
 	}
+	channels := spectra[0].Channels()
+	if b == nil {
+		b = pool.Get(dsp.Layout{Format: dsp.CF32, Channels: channels}, start, 0)
+	}
+	frames := b.Extend(int(end - start))
+	for i := range spectra {
+		f.pass(&spectra[i]).Store(frames[int(f.frame(spectra[i].Start)-start)*channels:])
+	}
+	return b
+}
+
+// frame returns the first of the Filter's frames at or after one of the input's.
+func (f *Filter) frame(input int64) int64 {
+	return (input + int64(f.decimation) - 1) / int64(f.decimation)
+}
+
+// pass returns the band's frames in a spectrum.
+func (f *Filter) pass(s *Spectrum) dsp.Tile {
+	n, step := len(f.gains), int64(f.decimation)
+	start, end := f.frame(s.Start), f.frame(s.End)
 	f.narrow.Resize(s.Channels(), n)
 	reach := min(int(f.band.Width/2*float64(s.Len()))+2, n/2) // bins on either side that may pass
 	f.narrow.Slice(reach, n-reach).Clear()
@@ -116,7 +136,5 @@ func (f *Filter) Extract(s *Spectrum, pool *dsp.Pool) *dsp.Block {
 		re, im := frames.IQ(channel)
 		vec.Rotate(re, im, cos, sin)
 	}
-	b := pool.Get(dsp.Layout{Format: dsp.CF32, Channels: s.Channels()}, start, frames.Len())
-	frames.Store(b.Samples())
-	return b
+	return frames
 }

@@ -18,13 +18,6 @@ type Channel struct {
 	Decimation int // a power of two: its frame m is the input's frame m·Decimation
 }
 
-// Piece is a channel's share of one spectrum.
-type Piece struct {
-	Channel *Channel
-	Block   *dsp.Block // CF32, all the antennas, in the channel's frames; the caller releases it. Nil only with Last.
-	Last    bool       // the channel closes; if it opens again, its frames show a gap
-}
-
 // The Scanner's resolution.
 const (
 	loneBin     = 125   // Hz, at most, with one antenna, which has only frequency to part stations by
@@ -32,7 +25,7 @@ const (
 	lookSeconds = 0.025 // between surveys of the band
 )
 
-// Scanner finds the occupied channels of a stream and hands out their frames. One goroutine uses it at a time.
+// Scanner finds the occupied channels of a stream and hands out its spectra to cut them from. One goroutine uses it at a time.
 //
 // It gathers spectra into looks, and holds three. A station that shows in the middle look gets a channel before the
 // oldest is handed out, so the channel begins with a look's worth of noise, and its width is judged on a look or more.
@@ -89,29 +82,38 @@ func (s *Scanner) End() {
 	s.bank.End()
 }
 
-// Next moves on one spectrum, which covers the input's frames from start up to end, and returns a Piece for each open
-// channel. The slice is valid until the next call. ok is false if more input is needed or, after End, there is no more.
-func (s *Scanner) Next() (pieces []Piece, start, end int64, ok bool) {
+// Next moves on a look, or as far as a gap, and sets w to that stretch, reusing w's memory. It returns false if more
+// input is needed or, after End, there is no more.
+func (s *Scanner) Next(w *Sweep) bool {
 	for !s.surveyed || s.given == len(s.looks[0].spectra) {
 		if s.surveyed {
 			if s.exhausted() {
-				return nil, 0, 0, false
+				return false
 			}
 			s.looks = [3]look{s.looks[1], s.looks[2], s.looks[0]}
 			s.looks[2].clear()
 			s.given, s.surveyed = 0, false
 		}
 		if !s.gather() {
-			return nil, 0, 0, false
+			return false
 		}
 		s.makeDo()
 		s.following.update(s.census.stations(s.following.apart))
 		s.surveyed = true
 	}
-	spectrum := &s.looks[0].spectra[s.given]
-	s.given++
-	last := s.given == len(s.looks[0].spectra) && s.exhausted()
-	return s.following.extract(spectrum, last), spectrum.Start, spectrum.End, true
+	rest, n := s.looks[0].spectra[s.given:], 1
+	for n < len(rest) && rest[n].Start == rest[n-1].End {
+		n++
+	}
+	w.spectra = slices.Grow(w.spectra[:0], n)[:n]
+	for i := range n {
+		w.spectra[i], rest[i] = rest[i], w.spectra[i]
+	}
+	s.given += n
+	w.Start, w.End, w.antenna = w.spectra[0].Start, w.spectra[n-1].End, s.census.best
+	w.Pieces = s.following.pieces(w.Pieces[:0], n == len(rest) && s.exhausted())
+	w.Floor, w.Passed, w.Flaws = s.census.noise, s.following.passed, s.bank.Flaws()
+	return true
 }
 
 // exhausted reports whether nothing follows the oldest look.
@@ -147,15 +149,6 @@ func (s *Scanner) makeDo() {
 
 // Size returns the frames in a window of the Scanner's Bank.
 func (s *Scanner) Size() int { return s.bank.size }
-
-// Floor returns the power a frame of the quietest antenna's noise, over the whole band, as last estimated.
-func (s *Scanner) Floor() float64 { return s.census.noise }
-
-// Passed returns how many channels were not followed because MaxChannels were.
-func (s *Scanner) Passed() int { return s.following.passed }
-
-// Flaws returns those of the input so far.
-func (s *Scanner) Flaws() Flaws { return s.bank.Flaws() }
 
 // Close releases the blocks that the Scanner holds.
 func (s *Scanner) Close() { s.bank.Close() }

@@ -3,8 +3,6 @@ package channelize
 import (
 	"math"
 	"slices"
-
-	"github.com/unmix-sdr/unmix/dsp"
 )
 
 const (
@@ -19,11 +17,13 @@ const (
 // track is a channel and what is known of its station.
 type track struct {
 	*Channel
-	reach  float64 // of the station's core from the centre
-	level  float64 // the station's, as lately heard
-	heard  int     // the last survey that found the station
-	filter *Filter // nil unless open
+	reach float64 // of the station's core from the centre
+	level float64 // the station's, as lately heard
+	heard int     // the last survey that found the station
+	band  Band    // zero unless open
 }
+
+func (t *track) isOpen() bool { return t.band.Width > 0 }
 
 // following keeps the channels of the stations that surveys find.
 type following struct {
@@ -33,15 +33,12 @@ type following struct {
 	surveys     int
 	tracks      []*track
 	open        []*track
-	spare       map[int][]*Filter // by decimation
-	opened      int               // channels so far
+	opened      int // channels so far
 	passed      int
-	pool        dsp.Pool
-	pieces      []Piece
 }
 
 func newFollowing(size int, hertz float64, hold int) *following {
-	return &following{size: size, hertz: hertz, edge: EdgeBins / float64(size), hold: hold, spare: map[int][]*Filter{}}
+	return &following{size: size, hertz: hertz, edge: EdgeBins / float64(size), hold: hold}
 }
 
 // apart reports whether two frequencies are the centres of different open channels.
@@ -80,8 +77,8 @@ func (f *following) update(stations []station) {
 		}
 	}
 	for _, t := range f.open {
-		if band := f.band(t); math.Abs(band.Width-t.filter.band.Width) > f.edge/4 {
-			t.filter.SetBand(band)
+		if band := f.band(t); math.Abs(band.Width-t.band.Width) > f.edge/4 {
+			t.band = band
 		}
 	}
 }
@@ -104,7 +101,7 @@ func (f *following) start(s station) *track {
 	width := min(max(2*headroom*s.skirts.reach(s.centre), narrowest*f.hertz)+2*f.edge, 1)
 	i := slices.IndexFunc(f.tracks, func(t *track) bool {
 		near := math.Abs(s.centre-t.Centre) < max(sameCarrier*f.hertz, s.core.width()/3)
-		return t.filter == nil && near && f.holds(t, s) && t.Width < 4*width
+		return !t.isOpen() && near && f.holds(t, s) && t.Width < 4*width
 	})
 	var t *track
 	if i >= 0 {
@@ -122,15 +119,8 @@ func (f *following) start(s station) *track {
 		f.opened++
 		t.ID = f.opened
 	}
-	t.reach, t.level = 0, 0
+	t.reach, t.level, t.band = 0, 0, Band{t.Centre, t.Width, f.edge}
 	f.open = append(f.open, t)
-	band := Band{t.Centre, t.Width, f.edge}
-	if spare := f.spare[t.Decimation]; len(spare) > 0 {
-		t.filter, f.spare[t.Decimation] = spare[len(spare)-1], spare[:len(spare)-1]
-		t.filter.SetBand(band)
-	} else {
-		t.filter = NewFilter(f.size, t.Decimation, band)
-	}
 	return t
 }
 
@@ -158,18 +148,14 @@ func (f *following) band(t *track) Band {
 	return Band{t.Centre, 2 * max(half, f.edge), f.edge}
 }
 
-// extract returns the open channels' pieces of a spectrum, and closes those that have long been silent, or all.
-func (f *following) extract(s *Spectrum, last bool) []Piece {
-	f.pieces = f.pieces[:0]
+// pieces appends those of the open channels, and closes the ones that have long been silent, or all.
+func (f *following) pieces(dst []Piece, last bool) []Piece {
 	for _, t := range f.open {
-		piece := Piece{t.Channel, t.filter.Extract(s, &f.pool), last || f.surveys-t.heard > f.hold}
-		if piece.Block != nil || piece.Last {
-			f.pieces = append(f.pieces, piece)
-		}
-		if piece.Last {
-			f.spare[t.Decimation], t.filter = append(f.spare[t.Decimation], t.filter), nil
+		piece := Piece{Channel: t.Channel, Last: last || f.surveys-t.heard > f.hold, band: t.band}
+		if dst = append(dst, piece); piece.Last {
+			t.band = Band{}
 		}
 	}
-	f.open = slices.DeleteFunc(f.open, func(t *track) bool { return t.filter == nil })
-	return f.pieces
+	f.open = slices.DeleteFunc(f.open, func(t *track) bool { return !t.isOpen() })
+	return dst
 }

@@ -14,20 +14,22 @@ import (
 // scanned is all that a Scanner gave of one channel.
 type scanned struct {
 	*Channel
-	first []complex64    // the first antenna, with zeros while closed
-	open  []sim.Interval // in the input's frames
+	cutter Cutter
+	first  []complex64    // the first antenna, with zeros while closed
+	open   []sim.Interval // in the input's frames
 }
 
 // scanBlocks scans blocks to their end, and checks the pieces' bookkeeping.
-func scanBlocks(t *testing.T, rate float64, blocks ...*dsp.Block) (channels []*scanned, s *Scanner) {
+func scanBlocks(t *testing.T, rate float64, blocks ...*dsp.Block) (channels []*scanned, w Sweep) {
 	t.Helper()
-	s = NewScanner(blocks[0].Layout, rate)
+	s := NewScanner(blocks[0].Layout, rate)
 	defer s.Close()
 	open, frames := map[*Channel]bool{}, int64(0)
 	drain := func() {
-		for pieces, start, end, ok := s.Next(); ok; pieces, start, end, ok = s.Next() {
+		for s.Next(&w) {
+			start, end := w.Start, w.End
 			frames -= end - start
-			for _, p := range pieces {
+			for _, p := range w.Pieces {
 				i := slices.IndexFunc(channels, func(c *scanned) bool { return c.Channel == p.Channel })
 				if i < 0 {
 					i, channels = len(channels), append(channels, &scanned{Channel: p.Channel})
@@ -37,10 +39,10 @@ func scanBlocks(t *testing.T, rate float64, blocks ...*dsp.Block) (channels []*s
 					c.open = append(c.open, sim.Interval{From: start})
 				}
 				c.open[len(c.open)-1].To, open[c.Channel] = end, !p.Last
-				if p.Block != nil {
-					c.first = append(c.first, make([]complex64, int(p.Block.End())-len(c.first))...)
-					p.Block.Channel(dsp.Bytes(c.first[p.Block.Start:]), 0)
-					p.Block.Release()
+				if b := c.cutter.Cut(&w, p); b != nil {
+					c.first = append(c.first, make([]complex64, int(b.End())-len(c.first))...)
+					b.Channel(dsp.Bytes(c.first[b.Start:]), 0)
+					b.Release()
 				}
 			}
 		}
@@ -61,7 +63,7 @@ func scanBlocks(t *testing.T, rate float64, blocks ...*dsp.Block) (channels []*s
 		t.Errorf("%d frames were not covered", frames)
 	}
 	slices.SortFunc(channels, func(a, b *scanned) int { return int(math.Copysign(1, a.Centre-b.Centre)) })
-	return channels, s
+	return channels, w
 }
 
 func scanScene(t *testing.T, scene sim.Scene) ([]*scanned, *sim.Recording) {
@@ -239,9 +241,9 @@ func TestScanOpensNothingForNoise(t *testing.T) {
 			for i := range x {
 				x[i] = shape(r.Received[0][i+1], r.Received[0][i])
 			}
-			channels, s := scanBlocks(t, 250e3, loneBlock(0, x[:200_000]), loneBlock(201_234, x[200_000:]))
+			channels, last := scanBlocks(t, 250e3, loneBlock(0, x[:200_000]), loneBlock(201_234, x[200_000:]))
 			wantCentres(t, channels, 250e3, 0)
-			if ratio := s.Floor() / r.Noise; name == "white" && math.Abs(ratio-1) > 0.1 {
+			if ratio := last.Floor / r.Noise; name == "white" && math.Abs(ratio-1) > 0.1 {
 				t.Errorf("the floor is %.2f times the noise", ratio)
 			}
 		})
@@ -293,10 +295,10 @@ func TestScanFindsAStationInARaggedStream(t *testing.T) {
 		for from := 0; from+length < len(x); from += length + 100 {
 			blocks = append(blocks, loneBlock(int64(from), x[from:from+length]))
 		}
-		channels, s := scanBlocks(t, 250e3, blocks...)
+		channels, last := scanBlocks(t, 250e3, blocks...)
 		// Frequent gaps key the station, and so may give it sidebands. The strongest channel opens first.
 		wantCentres(t, slices.DeleteFunc(channels, func(c *scanned) bool { return c.ID > 1 }), 250e3, 2e3, -70e3)
-		if got := s.Flaws().Invalid; got != 2 {
+		if got := last.Flaws.Invalid; got != 2 {
 			t.Errorf("%d invalid values", got)
 		}
 	}
@@ -339,9 +341,9 @@ func TestScanCountsTheChannelsThatItPasses(t *testing.T) {
 			x[i], z = x[i]+complex64(z), z*turn
 		}
 	}
-	channels, s := scanBlocks(t, 1e6, loneBlock(0, x))
-	if len(channels) != MaxChannels || s.Passed() != 6 {
-		t.Errorf("%d followed and %d passed", len(channels), s.Passed())
+	channels, last := scanBlocks(t, 1e6, loneBlock(0, x))
+	if len(channels) != MaxChannels || last.Passed != 6 {
+		t.Errorf("%d followed and %d passed", len(channels), last.Passed)
 	}
 }
 
@@ -351,6 +353,8 @@ func scanAgain(scene sim.Scene) func() {
 	s := NewScanner(whole.Layout, scene.Rate)
 	var pool dsp.Pool
 	var at int64
+	var w Sweep
+	var cutters [MaxChannels]Cutter
 	return func() {
 		const frames = 8192
 		for from := 0; from < whole.Len(); from += frames {
@@ -358,9 +362,9 @@ func scanAgain(scene sim.Scene) func() {
 			copy(b.Data, whole.Frames(from, from+frames))
 			at += frames
 			s.Write(b)
-			for pieces, _, _, ok := s.Next(); ok; pieces, _, _, ok = s.Next() {
-				for _, p := range pieces {
-					p.Block.Release()
+			for s.Next(&w) {
+				for _, p := range w.Pieces {
+					cutters[p.Channel.ID-1].Cut(&w, p).Release()
 				}
 			}
 		}

@@ -43,12 +43,12 @@ func (t *Tuner) Retune(centre, width float64) {
 	t.filter = NewFilter(t.size, t.decimation, Band{Centre: centre, Width: width, Edge: edge})
 }
 
-// Next returns the next CF32 block, which the caller releases, or nil if there is none without more input.
-func (t *Tuner) Next() *dsp.Block {
-	for t.Bank.Next(&t.spectrum) {
-		if b := t.filter.Extract(&t.spectrum, &t.pool); b != nil {
-			return b
-		}
+// Next returns the next CF32 block, which the caller releases, or nil if there is none without more input. It joins
+// what it can, since a narrow band has too few frames in one window to be worth handing on.
+func (t *Tuner) Next() (joined *dsp.Block) {
+	const ample = 1 << 12 // frames
+	for (joined == nil || joined.Len() < ample && !t.atGap()) && t.Bank.Next(&t.spectrum) {
+		joined = t.filter.Extract(joined, &t.pool, t.spectrum)
 	}
-	return nil
+	return joined
 }

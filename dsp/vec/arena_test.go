@@ -99,6 +99,12 @@ func matchTwin(t *testing.T, what string, tolerance float64, run func(*arena) []
 		inArena(t, place, func(a *arena) { got = run(a) })
 		plainly(func() { inArena(t, place, func(a *arena) { want = run(a) }) })
 		requireNear(t, what, got, want, tolerance)
+		if broad {
+			broad = false
+			inArena(t, place, func(a *arena) { got = run(a) })
+			broad = true
+			requireNear(t, what+" without AVX-512", got, want, tolerance)
+		}
 	}
 }
 

@@ -7,5 +7,5 @@ import "golang.org/x/sys/cpu"
 // accelerated says whether the vector kernels run.
 var accelerated = cpu.X86.HasAVX2 && cpu.X86.HasFMA
 
-// broad says whether Mul may use AVX-512.
+// broad says whether kernels may use AVX-512.
 var broad = cpu.X86.HasAVX512F && cpu.X86.HasBMI2

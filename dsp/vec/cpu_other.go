@@ -5,5 +5,5 @@ package vec
 // accelerated says whether the vector kernels run.
 var accelerated = false
 
-// broad says whether Mul may use AVX-512.
+// broad says whether kernels may use AVX-512.
 var broad = false

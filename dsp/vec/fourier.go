@@ -28,7 +28,13 @@ func Radix4(dst, src Complex, twiddles Matrix) {
 	}
 	dst, src = dst.head(n), src.head(n)
 	quarter, span := n/4, n/4/groups
-	switch whole := accelerated && quarter%vector == 0; {
+	switch whole, wide := accelerated && quarter%vector == 0, accelerated && broad && quarter%(2*vector) == 0; {
+	case wide && span == 1:
+		radix4Span1By512SIMD(dst.Re, dst.Im, src.Re, src.Im, twiddles.Data, quarter, span, groups, twiddles.Stride)
+	case wide && span == 4:
+		radix4Span4By512SIMD(dst.Re, dst.Im, src.Re, src.Im, twiddles.Data, quarter, span, groups, twiddles.Stride)
+	case wide && span%(2*vector) == 0:
+		radix4SpanWideBy512SIMD(dst.Re, dst.Im, src.Re, src.Im, twiddles.Data, quarter, span, groups, twiddles.Stride)
 	case whole && span == 1:
 		radix4Span1SIMD(dst.Re, dst.Im, src.Re, src.Im, twiddles.Data, quarter, span, groups, twiddles.Stride)
 	case whole && span == 4:

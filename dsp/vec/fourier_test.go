@@ -8,7 +8,7 @@ import (
 func (a *arena) signal(n int) Complex { return Complex{a.floats(n), a.floats(n)} }
 
 func TestRadix4MatchesItsTwin(t *testing.T) {
-	for _, groups := range []int{1, 2, 3, 8, 24} {
+	for _, groups := range []int{1, 2, 3, 4, 8, 24, 32} {
 		for _, span := range []int{0, 1, 2, 4, 8, 12, 16, 40} {
 			matchTwin(t, fmt.Sprint(groups, " groups of ", span), 3e-6, func(a *arena) []float64 {
 				dst, src := a.signal(4*groups*span), a.signal(4*groups*span)

@@ -44,6 +44,15 @@ func radix4Span4SIMD(dstRe []float32, dstIm []float32, re []float32, im []float3
 func radix4SpanWideSIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
 
 //go:noescape
+func radix4Span1By512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+
+//go:noescape
+func radix4Span4By512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+
+//go:noescape
+func radix4SpanWideBy512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+
+//go:noescape
 func prefetchSIMD(data []byte)
 
 //go:noescape

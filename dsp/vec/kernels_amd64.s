@@ -4223,13 +4223,13 @@ loop1:
 	VUNPCKLPD    Y6, Y3, Y5
 	VUNPCKHPD    Y6, Y3, Y3
 	VPERM2F128   $0x20, Y0, Y8, Y6
-	VMOVUPS      Y6, (SI)
-	VPERM2F128   $0x20, Y3, Y5, Y6
-	VMOVUPS      Y6, 32(SI)
 	VPERM2F128   $0x31, Y0, Y8, Y0
+	VPERM2F128   $0x20, Y3, Y5, Y8
+	VPERM2F128   $0x31, Y3, Y5, Y3
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y8, 32(SI)
 	VMOVUPS      Y0, 64(SI)
-	VPERM2F128   $0x31, Y3, Y5, Y0
-	VMOVUPS      Y0, 96(SI)
+	VMOVUPS      Y3, 96(SI)
 	ADDQ         $+128, SI
 	VUNPCKLPS    Y4, Y7, Y0
 	VUNPCKHPS    Y4, Y7, Y3
@@ -4240,13 +4240,13 @@ loop1:
 	VUNPCKLPD    Y1, Y3, Y4
 	VUNPCKHPD    Y1, Y3, Y1
 	VPERM2F128   $0x20, Y0, Y2, Y3
-	VMOVUPS      Y3, (DI)
-	VPERM2F128   $0x20, Y1, Y4, Y3
-	VMOVUPS      Y3, 32(DI)
 	VPERM2F128   $0x31, Y0, Y2, Y0
+	VPERM2F128   $0x20, Y1, Y4, Y2
+	VPERM2F128   $0x31, Y1, Y4, Y1
+	VMOVUPS      Y3, (DI)
+	VMOVUPS      Y2, 32(DI)
 	VMOVUPS      Y0, 64(DI)
-	VPERM2F128   $0x31, Y1, Y4, Y0
-	VMOVUPS      Y0, 96(DI)
+	VMOVUPS      Y1, 96(DI)
 	ADDQ         $+128, DI
 	ADDQ         $+32, R11
 	ADDQ         $+32, R10
@@ -4338,22 +4338,22 @@ loop1:
 	VFNMADD231PS Y6, Y5, Y8
 	VFMADD231PS  Y6, Y0, Y2
 	VPERM2F128   $0x20, Y10, Y3, Y0
+	VPERM2F128   $0x31, Y10, Y3, Y3
+	VPERM2F128   $0x20, Y8, Y9, Y5
+	VPERM2F128   $0x31, Y8, Y9, Y6
 	VMOVUPS      Y0, (SI)
-	VPERM2F128   $0x20, Y8, Y9, Y0
-	VMOVUPS      Y0, 32(SI)
-	VPERM2F128   $0x31, Y10, Y3, Y0
-	VMOVUPS      Y0, 64(SI)
-	VPERM2F128   $0x31, Y8, Y9, Y0
-	VMOVUPS      Y0, 96(SI)
+	VMOVUPS      Y5, 32(SI)
+	VMOVUPS      Y3, 64(SI)
+	VMOVUPS      Y6, 96(SI)
 	ADDQ         $+128, SI
 	VPERM2F128   $0x20, Y4, Y7, Y0
+	VPERM2F128   $0x31, Y4, Y7, Y3
+	VPERM2F128   $0x20, Y2, Y1, Y4
+	VPERM2F128   $0x31, Y2, Y1, Y1
 	VMOVUPS      Y0, (DI)
-	VPERM2F128   $0x20, Y2, Y1, Y0
-	VMOVUPS      Y0, 32(DI)
-	VPERM2F128   $0x31, Y4, Y7, Y0
-	VMOVUPS      Y0, 64(DI)
-	VPERM2F128   $0x31, Y2, Y1, Y0
-	VMOVUPS      Y0, 96(DI)
+	VMOVUPS      Y4, 32(DI)
+	VMOVUPS      Y3, 64(DI)
+	VMOVUPS      Y1, 96(DI)
 	ADDQ         $+128, DI
 	ADDQ         $+8, R11
 	ADDQ         $+8, R10
@@ -4455,6 +4455,355 @@ loop3:
 
 done4:
 	ADDQ $+8, R14
+	ADDQ R13, SI
+	ADDQ R13, DI
+	ADDQ $+4, R11
+	ADDQ $+4, R10
+	SUBQ $+1, groups+136(FP)
+	JGE  loop1
+
+done2:
+	ADDQ $+1, groups+136(FP)
+	VZEROUPPER
+	RET
+
+// func radix4Span1By512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+// Requires: AVX, AVX512F
+TEXT ·radix4Span1By512SIMD(SB), NOSPLIT, $0-152
+	MOVQ   quarter+120(FP), AX
+	IMUL3Q $0x04, AX, AX
+	MOVQ   quarter+120(FP), CX
+	IMUL3Q $0x0c, CX, CX
+	MOVQ   re_base+48(FP), DX
+	MOVQ   im_base+72(FP), BX
+	MOVQ   dstRe_base+0(FP), SI
+	MOVQ   dstIm_base+24(FP), DI
+	MOVQ   twiddleStride+144(FP), R8
+	IMUL3Q $0x04, R8, R8
+	MOVQ   twiddleStride+144(FP), R9
+	IMUL3Q $0x0c, R9, R9
+	MOVQ   twiddles_base+96(FP), R10
+	MOVQ   R10, R11
+	LEAQ   (R10)(R8*4), R10
+	MOVQ   quarter+120(FP), R12
+	SUBQ   $+16, R12
+	JLT    done2
+
+loop1:
+	VMOVUPS      (DX), Z0
+	VMOVUPS      (DX)(AX*2), Z1
+	VADDPS       Z1, Z0, Z2
+	VSUBPS       Z1, Z0, Z0
+	VMOVUPS      (DX)(AX*1), Z1
+	VMOVUPS      (DX)(CX*1), Z3
+	VADDPS       Z3, Z1, Z4
+	VSUBPS       Z3, Z1, Z1
+	VADDPS       Z4, Z2, Z3
+	VSUBPS       Z4, Z2, Z2
+	ADDQ         $+64, DX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      (BX)(AX*2), Z5
+	VADDPS       Z5, Z4, Z6
+	VSUBPS       Z5, Z4, Z4
+	VMOVUPS      (BX)(AX*1), Z5
+	VMOVUPS      (BX)(CX*1), Z7
+	VADDPS       Z7, Z5, Z8
+	VSUBPS       Z7, Z5, Z5
+	VADDPS       Z8, Z6, Z7
+	VSUBPS       Z8, Z6, Z6
+	ADDQ         $+64, BX
+	VADDPS       Z5, Z0, Z8
+	VSUBPS       Z5, Z0, Z0
+	VADDPS       Z1, Z4, Z5
+	VSUBPS       Z1, Z4, Z1
+	VMOVUPS      (R11), Z4
+	VMOVUPS      (R11)(R8*1), Z9
+	VMULPS       Z4, Z8, Z10
+	VMULPS       Z4, Z1, Z4
+	VFNMADD231PS Z9, Z1, Z10
+	VFMADD231PS  Z9, Z8, Z4
+	VMOVUPS      (R11)(R8*2), Z1
+	VMOVUPS      (R11)(R9*1), Z8
+	VMULPS       Z1, Z2, Z9
+	VMULPS       Z1, Z6, Z1
+	VFNMADD231PS Z8, Z6, Z9
+	VFMADD231PS  Z8, Z2, Z1
+	VMOVUPS      (R10), Z2
+	VMOVUPS      (R10)(R8*1), Z6
+	VMULPS       Z2, Z0, Z8
+	VMULPS       Z2, Z5, Z2
+	VFNMADD231PS Z6, Z5, Z8
+	VFMADD231PS  Z6, Z0, Z2
+	VUNPCKLPS    Z10, Z3, Z0
+	VUNPCKHPS    Z10, Z3, Z3
+	VUNPCKLPS    Z8, Z9, Z5
+	VUNPCKHPS    Z8, Z9, Z6
+	VUNPCKLPD    Z5, Z0, Z8
+	VUNPCKHPD    Z5, Z0, Z0
+	VUNPCKLPD    Z6, Z3, Z5
+	VUNPCKHPD    Z6, Z3, Z3
+	VSHUFF32X4   $0x44, Z0, Z8, Z6
+	VSHUFF32X4   $0xee, Z0, Z8, Z0
+	VSHUFF32X4   $0x44, Z3, Z5, Z8
+	VSHUFF32X4   $0xee, Z3, Z5, Z3
+	VSHUFF32X4   $0x88, Z8, Z6, Z5
+	VSHUFF32X4   $0xdd, Z8, Z6, Z6
+	VSHUFF32X4   $0x88, Z3, Z0, Z8
+	VSHUFF32X4   $0xdd, Z3, Z0, Z0
+	VMOVUPS      Z5, (SI)
+	VMOVUPS      Z6, 64(SI)
+	VMOVUPS      Z8, 128(SI)
+	VMOVUPS      Z0, 192(SI)
+	ADDQ         $+256, SI
+	VUNPCKLPS    Z4, Z7, Z0
+	VUNPCKHPS    Z4, Z7, Z3
+	VUNPCKLPS    Z2, Z1, Z4
+	VUNPCKHPS    Z2, Z1, Z1
+	VUNPCKLPD    Z4, Z0, Z2
+	VUNPCKHPD    Z4, Z0, Z0
+	VUNPCKLPD    Z1, Z3, Z4
+	VUNPCKHPD    Z1, Z3, Z1
+	VSHUFF32X4   $0x44, Z0, Z2, Z3
+	VSHUFF32X4   $0xee, Z0, Z2, Z0
+	VSHUFF32X4   $0x44, Z1, Z4, Z2
+	VSHUFF32X4   $0xee, Z1, Z4, Z1
+	VSHUFF32X4   $0x88, Z2, Z3, Z4
+	VSHUFF32X4   $0xdd, Z2, Z3, Z2
+	VSHUFF32X4   $0x88, Z1, Z0, Z3
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VMOVUPS      Z4, (DI)
+	VMOVUPS      Z2, 64(DI)
+	VMOVUPS      Z3, 128(DI)
+	VMOVUPS      Z0, 192(DI)
+	ADDQ         $+256, DI
+	ADDQ         $+64, R11
+	ADDQ         $+64, R10
+	SUBQ         $+16, R12
+	JGE          loop1
+
+done2:
+	ADDQ $+16, R12
+	VZEROUPPER
+	RET
+
+// func radix4Span4By512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+// Requires: AVX, AVX512F
+TEXT ·radix4Span4By512SIMD(SB), NOSPLIT, $0-152
+	MOVQ    quarter+120(FP), AX
+	IMUL3Q  $0x04, AX, AX
+	MOVQ    quarter+120(FP), CX
+	IMUL3Q  $0x0c, CX, CX
+	MOVQ    re_base+48(FP), DX
+	MOVQ    im_base+72(FP), BX
+	MOVQ    dstRe_base+0(FP), SI
+	MOVQ    dstIm_base+24(FP), DI
+	MOVQ    twiddleStride+144(FP), R8
+	IMUL3Q  $0x04, R8, R8
+	MOVQ    twiddleStride+144(FP), R9
+	IMUL3Q  $0x0c, R9, R9
+	MOVQ    twiddles_base+96(FP), R10
+	MOVQ    R10, R11
+	LEAQ    (R10)(R8*4), R10
+	VMOVUPS fourOfEach<>+0(SB), Z0
+	MOVQ    quarter+120(FP), R12
+	SUBQ    $+16, R12
+	JLT     done2
+
+loop1:
+	VMOVUPS         (DX), Z1
+	VMOVUPS         (DX)(AX*2), Z2
+	VADDPS          Z2, Z1, Z3
+	VSUBPS          Z2, Z1, Z1
+	VMOVUPS         (DX)(AX*1), Z2
+	VMOVUPS         (DX)(CX*1), Z4
+	VADDPS          Z4, Z2, Z5
+	VSUBPS          Z4, Z2, Z2
+	VADDPS          Z5, Z3, Z4
+	VSUBPS          Z5, Z3, Z3
+	ADDQ            $+64, DX
+	VMOVUPS         (BX), Z5
+	VMOVUPS         (BX)(AX*2), Z6
+	VADDPS          Z6, Z5, Z7
+	VSUBPS          Z6, Z5, Z5
+	VMOVUPS         (BX)(AX*1), Z6
+	VMOVUPS         (BX)(CX*1), Z8
+	VADDPS          Z8, Z6, Z9
+	VSUBPS          Z8, Z6, Z6
+	VADDPS          Z9, Z7, Z8
+	VSUBPS          Z9, Z7, Z7
+	ADDQ            $+64, BX
+	VADDPS          Z6, Z1, Z9
+	VSUBPS          Z6, Z1, Z1
+	VADDPS          Z2, Z5, Z6
+	VSUBPS          Z2, Z5, Z2
+	VBROADCASTF32X4 (R11), Z5
+	VPERMPS         Z5, Z0, Z5
+	VBROADCASTF32X4 (R11)(R8*1), Z10
+	VPERMPS         Z10, Z0, Z10
+	VMULPS          Z5, Z9, Z11
+	VMULPS          Z5, Z2, Z5
+	VFNMADD231PS    Z10, Z2, Z11
+	VFMADD231PS     Z10, Z9, Z5
+	VBROADCASTF32X4 (R11)(R8*2), Z2
+	VPERMPS         Z2, Z0, Z2
+	VBROADCASTF32X4 (R11)(R9*1), Z9
+	VPERMPS         Z9, Z0, Z9
+	VMULPS          Z2, Z3, Z10
+	VMULPS          Z2, Z7, Z2
+	VFNMADD231PS    Z9, Z7, Z10
+	VFMADD231PS     Z9, Z3, Z2
+	VBROADCASTF32X4 (R10), Z3
+	VPERMPS         Z3, Z0, Z3
+	VBROADCASTF32X4 (R10)(R8*1), Z7
+	VPERMPS         Z7, Z0, Z7
+	VMULPS          Z3, Z1, Z9
+	VMULPS          Z3, Z6, Z3
+	VFNMADD231PS    Z7, Z6, Z9
+	VFMADD231PS     Z7, Z1, Z3
+	VSHUFF32X4      $0x44, Z11, Z4, Z1
+	VSHUFF32X4      $0xee, Z11, Z4, Z4
+	VSHUFF32X4      $0x44, Z9, Z10, Z6
+	VSHUFF32X4      $0xee, Z9, Z10, Z7
+	VSHUFF32X4      $0x88, Z6, Z1, Z9
+	VSHUFF32X4      $0xdd, Z6, Z1, Z1
+	VSHUFF32X4      $0x88, Z7, Z4, Z6
+	VSHUFF32X4      $0xdd, Z7, Z4, Z4
+	VMOVUPS         Z9, (SI)
+	VMOVUPS         Z1, 64(SI)
+	VMOVUPS         Z6, 128(SI)
+	VMOVUPS         Z4, 192(SI)
+	ADDQ            $+256, SI
+	VSHUFF32X4      $0x44, Z5, Z8, Z1
+	VSHUFF32X4      $0xee, Z5, Z8, Z4
+	VSHUFF32X4      $0x44, Z3, Z2, Z5
+	VSHUFF32X4      $0xee, Z3, Z2, Z2
+	VSHUFF32X4      $0x88, Z5, Z1, Z3
+	VSHUFF32X4      $0xdd, Z5, Z1, Z1
+	VSHUFF32X4      $0x88, Z2, Z4, Z5
+	VSHUFF32X4      $0xdd, Z2, Z4, Z2
+	VMOVUPS         Z3, (DI)
+	VMOVUPS         Z1, 64(DI)
+	VMOVUPS         Z5, 128(DI)
+	VMOVUPS         Z2, 192(DI)
+	ADDQ            $+256, DI
+	ADDQ            $+16, R11
+	ADDQ            $+16, R10
+	SUBQ            $+16, R12
+	JGE             loop1
+
+done2:
+	ADDQ $+16, R12
+	VZEROUPPER
+	RET
+
+DATA fourOfEach<>+0(SB)/4, $0x00000000
+DATA fourOfEach<>+4(SB)/4, $0x00000000
+DATA fourOfEach<>+8(SB)/4, $0x00000000
+DATA fourOfEach<>+12(SB)/4, $0x00000000
+DATA fourOfEach<>+16(SB)/4, $0x00000001
+DATA fourOfEach<>+20(SB)/4, $0x00000001
+DATA fourOfEach<>+24(SB)/4, $0x00000001
+DATA fourOfEach<>+28(SB)/4, $0x00000001
+DATA fourOfEach<>+32(SB)/4, $0x00000002
+DATA fourOfEach<>+36(SB)/4, $0x00000002
+DATA fourOfEach<>+40(SB)/4, $0x00000002
+DATA fourOfEach<>+44(SB)/4, $0x00000002
+DATA fourOfEach<>+48(SB)/4, $0x00000003
+DATA fourOfEach<>+52(SB)/4, $0x00000003
+DATA fourOfEach<>+56(SB)/4, $0x00000003
+DATA fourOfEach<>+60(SB)/4, $0x00000003
+GLOBL fourOfEach<>(SB), RODATA|NOPTR, $64
+
+// func radix4SpanWideBy512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+// Requires: AVX, AVX512F
+TEXT ·radix4SpanWideBy512SIMD(SB), NOSPLIT, $0-152
+	MOVQ   quarter+120(FP), AX
+	IMUL3Q $0x04, AX, AX
+	MOVQ   quarter+120(FP), CX
+	IMUL3Q $0x0c, CX, CX
+	MOVQ   re_base+48(FP), DX
+	MOVQ   im_base+72(FP), BX
+	MOVQ   dstRe_base+0(FP), SI
+	MOVQ   dstIm_base+24(FP), DI
+	MOVQ   twiddleStride+144(FP), R8
+	IMUL3Q $0x04, R8, R8
+	MOVQ   twiddleStride+144(FP), R9
+	IMUL3Q $0x0c, R9, R9
+	MOVQ   twiddles_base+96(FP), R10
+	MOVQ   R10, R11
+	LEAQ   (R10)(R8*4), R10
+	MOVQ   span+128(FP), R12
+	IMUL3Q $0x04, R12, R12
+	MOVQ   span+128(FP), R13
+	IMUL3Q $0x0c, R13, R13
+	SUBQ   $+1, groups+136(FP)
+	JLT    done2
+
+loop1:
+	MOVQ span+128(FP), R14
+	SUBQ $+16, R14
+	JLT  done4
+
+loop3:
+	VMOVUPS      (DX), Z0
+	VMOVUPS      (DX)(AX*2), Z1
+	VADDPS       Z1, Z0, Z2
+	VSUBPS       Z1, Z0, Z0
+	VMOVUPS      (DX)(AX*1), Z1
+	VMOVUPS      (DX)(CX*1), Z3
+	VADDPS       Z3, Z1, Z4
+	VSUBPS       Z3, Z1, Z1
+	VADDPS       Z4, Z2, Z3
+	VSUBPS       Z4, Z2, Z2
+	ADDQ         $+64, DX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      (BX)(AX*2), Z5
+	VADDPS       Z5, Z4, Z6
+	VSUBPS       Z5, Z4, Z4
+	VMOVUPS      (BX)(AX*1), Z5
+	VMOVUPS      (BX)(CX*1), Z7
+	VADDPS       Z7, Z5, Z8
+	VSUBPS       Z7, Z5, Z5
+	VADDPS       Z8, Z6, Z7
+	VSUBPS       Z8, Z6, Z6
+	ADDQ         $+64, BX
+	VADDPS       Z5, Z0, Z8
+	VSUBPS       Z5, Z0, Z0
+	VADDPS       Z1, Z4, Z5
+	VSUBPS       Z1, Z4, Z1
+	VBROADCASTSS (R11), Z4
+	VBROADCASTSS (R11)(R8*1), Z9
+	VMULPS       Z4, Z8, Z10
+	VMULPS       Z4, Z1, Z4
+	VFNMADD231PS Z9, Z1, Z10
+	VFMADD231PS  Z9, Z8, Z4
+	VBROADCASTSS (R11)(R8*2), Z1
+	VBROADCASTSS (R11)(R9*1), Z8
+	VMULPS       Z1, Z2, Z9
+	VMULPS       Z1, Z6, Z1
+	VFNMADD231PS Z8, Z6, Z9
+	VFMADD231PS  Z8, Z2, Z1
+	VBROADCASTSS (R10), Z2
+	VBROADCASTSS (R10)(R8*1), Z6
+	VMULPS       Z2, Z0, Z8
+	VMULPS       Z2, Z5, Z2
+	VFNMADD231PS Z6, Z5, Z8
+	VFMADD231PS  Z6, Z0, Z2
+	VMOVUPS      Z3, (SI)
+	VMOVUPS      Z10, (SI)(R12*1)
+	VMOVUPS      Z9, (SI)(R12*2)
+	VMOVUPS      Z8, (SI)(R13*1)
+	ADDQ         $+64, SI
+	VMOVUPS      Z7, (DI)
+	VMOVUPS      Z4, (DI)(R12*1)
+	VMOVUPS      Z1, (DI)(R12*2)
+	VMOVUPS      Z2, (DI)(R13*1)
+	ADDQ         $+64, DI
+	SUBQ         $+16, R14
+	JGE          loop3
+
+done4:
+	ADDQ $+16, R14
 	ADDQ R13, SI
 	ADDQ R13, DI
 	ADDQ $+4, R11

@@ -48,6 +48,18 @@ func radix4SpanWideSIMD(dstRe []float32, dstIm []float32, re []float32, im []flo
 	panic(absent)
 }
 
+func radix4Span1By512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int) {
+	panic(absent)
+}
+
+func radix4Span4By512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int) {
+	panic(absent)
+}
+
+func radix4SpanWideBy512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int) {
+	panic(absent)
+}
+
 func prefetchSIMD(data []byte) { panic(absent) }
 
 func widenU8SIMD(dst []float32, src []uint8) (clipped float64) { panic(absent) }

@@ -35,7 +35,8 @@ func Write(kernels []lane.Kernel) {
 	correlate()
 	gram()
 	transposes()
-	butterflies()
+	butterflies(avx2)
+	butterflies(avx512)
 	prefetch()
 	for _, k := range kernels {
 		compile(k)

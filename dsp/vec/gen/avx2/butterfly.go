@@ -19,6 +19,7 @@ type complexVector [2]VecVirtual
 
 // stage is the state of a radix-4 pass as it moves along the quarters of its input.
 type stage struct {
+	width
 	src      [2]cursor
 	dst      [2]Register
 	twiddles cursor
@@ -26,39 +27,38 @@ type stage struct {
 
 // butterflies emits the pass for a span of 1, of 4, and of whole vectors. They differ in how the twiddles are spread
 // over the lanes, and in how the results are interleaved.
-func butterflies() {
+func butterflies(w width) {
 	define := func(name any, body func(stage)) {
 		const signature = "func(dstRe, dstIm, re, im, twiddles []float32, quarter, span, groups, twiddleStride int)"
-		function(fmt.Sprint("radix4Span", name), signature, func() {
+		function(fmt.Sprint("radix4Span", name, w.suffix), signature, func() {
 			quarter := newStride("quarter")
 			body(stage{
+				width:    w,
 				src:      [2]cursor{quarter.cursor(pointer("re"), radix), quarter.cursor(pointer("im"), radix)},
 				dst:      [2]Register{pointer("dstRe"), pointer("dstIm")},
 				twiddles: newStride("twiddleStride").cursor(pointer("twiddles"), twiddleRows),
 			})
 		})
 	}
-	define(1, func(s stage) { s.narrow(1, func(at Mem) VecVirtual { return loadSingles(at, nil) }) })
-	define(4, func(s stage) { s.narrow(4, broadcastHalves) })
+	define(1, func(s stage) { s.narrow(1, w.load) })
+	define(4, func(s stage) { s.narrow(4, w.fourOfEach()) })
 	define("Wide", stage.wide)
 }
 
 func (s stage) narrow(span int, twiddle func(Mem) VecVirtual) {
-	repeat(integer("quarter"), lanes, func() {
+	repeat(integer("quarter"), s.lanes, func() {
 		y := s.butterfly(twiddle)
 		for part, dst := range s.dst {
 			v := [radix]VecVirtual{y[0][part], y[1][part], y[2][part], y[3][part]}
 			if span == 1 {
-				v = transposeHalves(v)
+				v = s.transposeFours(v)
 			}
-			for i := range radix {
-				joined := YMM()
-				VPERM2F128([]U8{0x20, 0x31}[i/2], v[i%2*2+1], v[i%2*2], joined)
-				VMOVUPS(joined, Mem{Base: dst, Disp: i * vectorSize})
+			for i, joined := range s.interleaveFours(v) {
+				VMOVUPS(joined, Mem{Base: dst, Disp: i * s.size()})
 			}
-			add(radix*vectorSize, dst)
+			add(radix*s.size(), dst)
 		}
-		s.twiddles.advance(lanes / span)
+		s.twiddles.advance(s.lanes / span)
 	})
 }
 
@@ -66,13 +66,13 @@ func (s stage) wide() {
 	span := newStride("span")
 	dst := [2]cursor{{span, s.dst[:1]}, {span, s.dst[1:]}}
 	repeat(address(Param("groups")), 1, func() {
-		repeat(integer("span"), lanes, func() {
-			y := s.butterfly(broadcastFloat)
+		repeat(integer("span"), s.lanes, func() {
+			y := s.butterfly(s.broadcast)
 			for part, to := range dst {
 				for k := range y {
 					VMOVUPS(y[k][part], to.row(k))
 				}
-				to.advance(lanes)
+				to.advance(s.lanes)
 			}
 		})
 		ADDQ(span.three, s.dst[0])
@@ -86,15 +86,15 @@ func (s stage) butterfly(twiddle func(Mem) VecVirtual) (y [radix]complexVector) 
 	var evenLess, oddLess complexVector
 	for part, src := range s.src {
 		var even, odd VecVirtual
-		even, evenLess[part] = sumAndDifference(loadSingles(src.row(0), nil), loadSingles(src.row(2), nil))
-		odd, oddLess[part] = sumAndDifference(loadSingles(src.row(1), nil), loadSingles(src.row(3), nil))
-		y[0][part], y[2][part] = sumAndDifference(even, odd)
-		src.advance(lanes)
+		even, evenLess[part] = s.both(VADDPS, VSUBPS, s.load(src.row(0)), s.load(src.row(2)))
+		odd, oddLess[part] = s.both(VADDPS, VSUBPS, s.load(src.row(1)), s.load(src.row(3)))
+		y[0][part], y[2][part] = s.both(VADDPS, VSUBPS, even, odd)
+		src.advance(s.lanes)
 	}
-	y[1][0], y[3][0] = sumAndDifference(evenLess[0], oddLess[1])
-	y[3][1], y[1][1] = sumAndDifference(evenLess[1], oddLess[0])
+	y[1][0], y[3][0] = s.both(VADDPS, VSUBPS, evenLess[0], oddLess[1])
+	y[3][1], y[1][1] = s.both(VADDPS, VSUBPS, evenLess[1], oddLess[0])
 	for k := 1; k < radix; k++ {
-		cos, sin, re, im := twiddle(s.twiddles.row(2*k-2)), twiddle(s.twiddles.row(2*k-1)), YMM(), YMM()
+		cos, sin, re, im := twiddle(s.twiddles.row(2*k-2)), twiddle(s.twiddles.row(2*k-1)), s.vector(), s.vector()
 		VMULPS(cos, y[k][0], re)
 		VMULPS(cos, y[k][1], im)
 		VFNMADD231PS(sin, y[k][1], re)
@@ -102,24 +102,4 @@ func (s stage) butterfly(twiddle func(Mem) VecVirtual) (y [radix]complexVector) 
 		y[k] = complexVector{re, im}
 	}
 	return y
-}
-
-func sumAndDifference(x, y VecVirtual) (sum, difference VecVirtual) {
-	sum, difference = YMM(), YMM()
-	VADDPS(y, x, sum)
-	VSUBPS(y, x, difference)
-	return sum, difference
-}
-
-func broadcastFloat(at Mem) VecVirtual {
-	v := YMM()
-	VBROADCASTSS(at, v)
-	return v
-}
-
-// broadcastHalves fills each half of a register with one of two consecutive floats.
-func broadcastHalves(at Mem) VecVirtual {
-	v := broadcastFloat(at)
-	VBLENDPS(U8(0xf0), broadcastFloat(at.Offset(floatSize)), v, v)
-	return v
 }

@@ -40,7 +40,7 @@ func addTotals(to Mem, sums ...VecVirtual) {
 
 // addPairs returns (x₀ + x₁, y₀ + y₁, x₂ + x₃, y₂ + y₃).
 func addPairs(x, y VecVirtual) VecVirtual {
-	even, odd := interleave(VUNPCKLPD, VUNPCKHPD, x, y)
+	even, odd := avx2.both(VUNPCKLPD, VUNPCKHPD, x, y)
 	VADDPD(odd, even, even)
 	return even
 }

@@ -16,7 +16,7 @@ func transposes() {
 			for i := range v {
 				v[i] = loadHalves(frames.row(i), frames.row(i+4))
 			}
-			for i, plane := range transposeHalves(v) {
+			for i, plane := range avx2.transposeFours(v) {
 				VMOVUPS(plane, planes.row(i))
 			}
 		})
@@ -27,7 +27,7 @@ func transposes() {
 			for i := range v {
 				v[i] = loadSingles(planes.row(i), nil)
 			}
-			for i, pair := range transposeHalves(v) {
+			for i, pair := range avx2.transposeFours(v) {
 				VMOVUPS(pair.AsX(), frames.row(i))
 				VEXTRACTF128(U8(1), pair, frames.row(i+4))
 			}
@@ -54,7 +54,7 @@ func transposes() {
 			x, y := YMM(), YMM()
 			VPERMPD(swapMiddle, re, x)
 			VPERMPD(swapMiddle, im, y)
-			low, high := interleave(VUNPCKLPS, VUNPCKHPS, x, y)
+			low, high := avx2.both(VUNPCKLPS, VUNPCKHPS, x, y)
 			VMOVUPS(low, frames)
 			VMOVUPS(high, frames.Offset(vectorSize))
 		})
@@ -105,20 +105,4 @@ func eachEightPairs(move func(re, im, frames Mem)) {
 	cover(Load(Param("re").Len(), GP64()), lanes, func(at Register) {
 		move(Mem{Base: re}.Idx(at, floatSize), Mem{Base: im}.Idx(at, floatSize), Mem{Base: frames}.Idx(at, 2*floatSize))
 	})
-}
-
-// transposeHalves transposes the 4 × 4 matrix in the low halves of v, and that in the high halves.
-func transposeHalves(v [4]VecVirtual) (t [4]VecVirtual) {
-	low01, high01 := interleave(VUNPCKLPS, VUNPCKHPS, v[0], v[1])
-	low23, high23 := interleave(VUNPCKLPS, VUNPCKHPS, v[2], v[3])
-	t[0], t[1] = interleave(VUNPCKLPD, VUNPCKHPD, low01, low23)
-	t[2], t[3] = interleave(VUNPCKLPD, VUNPCKHPD, high01, high23)
-	return t
-}
-
-func interleave(unpackLow, unpackHigh func(...Op), x, y VecVirtual) (low, high VecVirtual) {
-	low, high = YMM(), YMM()
-	unpackLow(y, x, low)
-	unpackHigh(y, x, high)
-	return low, high
 }
