@@ -13,7 +13,7 @@ import (
 // Tuned is one band of another source, at a rate of one to two times its first bandwidth. Its time 0 is the other's.
 type Tuned struct {
 	filtered
-	tuner *channelize.Tuner
+	team *tuners
 }
 
 // Tune returns the band that lies offset Hz from a source's centre. Closing it closes the source.
@@ -22,14 +22,14 @@ func Tune(source hw.Source, offset, bandwidth float64) (*Tuned, error) {
 	if err := checkBand(in, offset, bandwidth); err != nil {
 		return nil, err
 	}
-	tuner := channelize.NewTuner(in.Layout, offset/in.Rate, bandwidth/in.Rate)
-	out, step := in, int64(tuner.Decimation())
+	team := newTuners(in, offset/in.Rate, bandwidth/in.Rate)
+	out, step := in, int64(team.all[0].Decimation())
 	out.Layout.Format, out.Rate, out.Samples = dsp.CF32, in.Rate/float64(step), (in.Samples+step-1)/step
 	if in.Frequency != 0 {
 		out.Frequency += offset
 	}
 	filtering := Filtering{Input: in, Offset: offset, Bandwidth: bandwidth}
-	return &Tuned{filtered{source: source, info: out, filter: tuner, filtering: filtering}, tuner}, nil
+	return &Tuned{filtered{source: source, info: out, filter: team, filtering: filtering}, team}, nil
 }
 
 // Retune moves the band, or changes its width, without losing a frame. Any goroutine may call it.
@@ -42,7 +42,9 @@ func (t *Tuned) Retune(offset, bandwidth float64) error {
 	} else if bandwidth > t.info.Rate {
 		return fmt.Errorf("the lanes run at %s, and no band can be wider: start again with the new bandwidth", Hertz(t.info.Rate))
 	}
-	t.tuner.Retune(offset/in.Rate, bandwidth/in.Rate)
+	for _, tuner := range t.team.all {
+		tuner.Retune(offset/in.Rate, bandwidth/in.Rate)
+	}
 	t.filtering.Offset, t.filtering.Bandwidth = offset, bandwidth
 	return nil
 }

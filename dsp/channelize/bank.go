@@ -30,11 +30,13 @@ type Bank struct {
 	fft     *dsp.FFT
 	at      int64 // the next Spectrum starts here, or after the gap that does
 	flaws   Flaws
+
+	turn, turns int64 // it skips the windows of other Banks' turns
 }
 
 // NewBank returns a Bank whose windows have the given number of frames: a power of two, from 16.
 func NewBank(layout dsp.Layout, size int) *Bank {
-	b := &Bank{history: dsp.History{Layout: layout}}
+	b := &Bank{history: dsp.History{Layout: layout}, turns: 1}
 	b.resize(size)
 	return b
 }
@@ -47,15 +49,36 @@ func (b *Bank) Write(block *dsp.Block) { b.history.Add(block) }
 // End says that there are no more blocks, so that Next gives the rest.
 func (b *Bank) End() { b.history.Ended = true }
 
+// Share makes the Bank one of several that are given the same blocks, and take turns at their windows.
+func (b *Bank) Share(turn, turns int) { b.turn, b.turns = int64(turn), int64(turns) }
+
+func (b *Bank) hop() int64 { return int64(b.size / 4 * 3) }
+
+// owns reports whether a frame lies in one of this Bank's turns.
+func (b *Bank) owns(frame int64) bool {
+	const frames = 1 << 16 // in a turn, roughly
+	return frame/b.hop()/max(frames/b.hop(), 1)%b.turns == b.turn
+}
+
 // Next sets s to the next spectrum, reusing its memory, and reports whether there was one.
 func (b *Bank) Next(s *Spectrum) bool {
-	margin, hop := int64(b.size/8), int64(b.size/4*3)
-	start, end := b.history.Unbroken(b.at, math.MaxInt64)
-	origin := start/hop*hop - margin
-	if start == end || !b.history.Has(origin+int64(b.size)) {
-		return false
+	for margin, hop, mine := int64(b.size/8), b.hop(), false; !mine; {
+		start, end := b.history.Unbroken(b.at, math.MaxInt64)
+		origin := start/hop*hop - margin
+		if start == end || !b.history.Has(origin+int64(b.size)) {
+			return false
+		}
+		if b.at, mine = min(end, origin+margin+hop), b.owns(start); mine {
+			s.Origin, s.Start, s.End = origin, start, b.at
+			b.transform(s)
+		}
+		b.history.Forget(b.at/hop*hop - margin)
 	}
-	s.Origin, s.Start, s.End = origin, start, min(end, origin+margin+hop)
+	return true
+}
+
+func (b *Bank) transform(s *Spectrum) {
+	origin := s.Origin
 	s.Resize(b.history.Layout.Channels, b.size)
 
 	from, to := int(s.Start-origin), int(s.End-origin)
@@ -65,15 +88,12 @@ func (b *Bank) Next(s *Spectrum) bool {
 	b.fft.Forward(s.Tile, s.Tile)
 
 	b.flaws = Flaws{b.flaws.Clipped + int64(clipped), b.flaws.Invalid + int64(invalid)}
-	b.at = s.End
-	b.history.Forget(b.at/hop*hop - margin)
-	return true
 }
 
-// atGap reports whether the next spectrum will not follow on from the last.
-func (b *Bank) atGap() bool {
+// goesOn reports whether the next spectrum will follow on from the last.
+func (b *Bank) goesOn() bool {
 	start, _ := b.history.Unbroken(b.at, b.at)
-	return start != b.at
+	return start == b.at && b.owns(start)
 }
 
 // Flaws returns those of all the spectra so far.

@@ -140,9 +140,12 @@ func (s *Scanner) gather() bool {
 
 // makeDo measures the broken windows of a stream that is too short, or too ragged, to have whole ones.
 func (s *Scanner) makeDo() {
+	const fewest = 128 // frames; the spectrum of fewer is a few broad hills, whatever they hold
 	if len(s.looks[0].measured)+len(s.looks[1].measured)+len(s.looks[2].measured) == 0 {
-		for i := range s.looks[1].spectra {
-			s.meter.add(&s.looks[1], &s.looks[1].spectra[i])
+		for i, spectrum := range s.looks[1].spectra {
+			if spectrum.End-spectrum.Start >= fewest {
+				s.meter.add(&s.looks[1], &s.looks[1].spectra[i])
+			}
 		}
 	}
 }

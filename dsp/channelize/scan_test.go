@@ -267,7 +267,7 @@ func TestScanAtAnyRateScaleAndLength(t *testing.T) {
 			wantCentres(t, channels, c.rate, c.rate/100, c.rate/5)
 		})
 	}
-	channels, _ := scanBlocks(t, 1e6, loneBlock(0, []complex64{1}))
+	channels, _ := scanBlocks(t, 1e6, loneBlock(0, []complex64{1, 1i}))
 	wantCentres(t, channels, 1e6, 0)
 }
 

@@ -25,7 +25,7 @@ type Tuner struct {
 
 // NewTuner returns a Tuner whose rate is from one to two times its width, which is from Narrowest to 1.
 func NewTuner(layout dsp.Layout, centre, width float64) *Tuner {
-	t := &Tuner{Bank: &Bank{history: dsp.History{Layout: layout}}, decimation: 1 << int(math.Log2(1/width))}
+	t := &Tuner{Bank: &Bank{history: dsp.History{Layout: layout}, turns: 1}, decimation: 1 << int(math.Log2(1/width))}
 	t.Retune(centre, width)
 	return t
 }
@@ -47,7 +47,7 @@ func (t *Tuner) Retune(centre, width float64) {
 // what it can, since a narrow band has too few frames in one window to be worth handing on.
 func (t *Tuner) Next() (joined *dsp.Block) {
 	const ample = 1 << 12 // frames
-	for (joined == nil || joined.Len() < ample && !t.atGap()) && t.Bank.Next(&t.spectrum) {
+	for (joined == nil || joined.Len() < ample && t.goesOn()) && t.Bank.Next(&t.spectrum) {
 		joined = t.filter.Extract(joined, &t.pool, t.spectrum)
 	}
 	return joined
