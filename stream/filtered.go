@@ -79,12 +79,7 @@ func (f *filtered) LimitBlocks(frames int) int {
 // mostLimited is more frames than any block has, and few enough to be multiplied by any decimation.
 const mostLimited = 1 << 18
 
-func (f *filtered) Alignment() (*align.Status, int64) {
-	if source, ok := f.source.(hw.Aligned); ok {
-		return source.Alignment()
-	}
-	return nil, 0
-}
+func (f *filtered) Alignment() (*align.Status, int64) { return alignmentOf(f.source) }
 
 // Filtering returns what has been done so far. Any goroutine may call it.
 func (f *filtered) Filtering() *Filtering {

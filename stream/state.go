@@ -75,11 +75,8 @@ func (m *monitor) current() State {
 	m.mu.Lock()
 	state := m.state
 	m.mu.Unlock()
-	if source, ok := m.source.(hw.Aligned); ok {
-		status, clipped := source.Alignment()
-		state.Alignment = status
-		state.Flaws.Clipped += clipped
-	}
+	status, clipped := alignmentOf(m.source)
+	state.Alignment, state.Flaws.Clipped = status, state.Flaws.Clipped+clipped
 	if source, ok := m.source.(interface{ Filtering() *Filtering }); ok {
 		state.Filtering = source.Filtering()
 		state.Flaws.Add(ica.Flaws{Clipped: state.Filtering.Flaws.Clipped, Invalid: state.Filtering.Flaws.Invalid})

@@ -10,14 +10,9 @@ import (
 	"github.com/unmix-sdr/unmix/hw"
 )
 
-// Tuned is one band of another source, at a rate of one to two times its first bandwidth. Its time 0 is the other's.
-type Tuned struct {
-	filtered
-	team *tuners
-}
-
-// Tune returns the band that lies offset Hz from a source's centre. Closing it closes the source.
-func Tune(source hw.Source, offset, bandwidth float64) (*Tuned, error) {
+// Tune returns the band that lies offset Hz from a source's centre, at a rate of one to two times its bandwidth. Its time
+// 0 is the source's. Closing it closes the source.
+func Tune(source hw.Source, offset, bandwidth float64) (hw.Source, error) {
 	in := source.Info()
 	if err := checkBand(in, offset, bandwidth); err != nil {
 		return nil, err
@@ -29,24 +24,7 @@ func Tune(source hw.Source, offset, bandwidth float64) (*Tuned, error) {
 		out.Frequency += offset
 	}
 	filtering := Filtering{Input: in, Offset: offset, Bandwidth: bandwidth}
-	return &Tuned{filtered{source: source, info: out, filter: team, filtering: filtering}, team}, nil
-}
-
-// Retune moves the band, or changes its width, without losing a frame. Any goroutine may call it.
-func (t *Tuned) Retune(offset, bandwidth float64) error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	in := t.filtering.Input
-	if err := checkBand(in, offset, bandwidth); err != nil {
-		return err
-	} else if bandwidth > t.info.Rate {
-		return fmt.Errorf("the lanes run at %s, and no band can be wider: start again with the new bandwidth", Hertz(t.info.Rate))
-	}
-	for _, tuner := range t.team.all {
-		tuner.Retune(offset/in.Rate, bandwidth/in.Rate)
-	}
-	t.filtering.Offset, t.filtering.Bandwidth = offset, bandwidth
-	return nil
+	return &filtered{source: source, info: out, filter: team, filtering: filtering}, nil
 }
 
 func checkBand(in hw.Info, offset, bandwidth float64) error {

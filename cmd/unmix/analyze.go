@@ -36,7 +36,6 @@ and a certificate of the point where the separator stopped.`, analysis.MostSampl
 	}
 	f.input.register(cmd)
 	f.input.registerAlign(cmd)
-	f.input.band.register(cmd)
 	f.pipeline.register(cmd)
 	flags := cmd.Flags()
 	flags.Lookup("sources").Usage = "number of stations (default: as many as are found)"
@@ -47,15 +46,23 @@ and a certificate of the point where the separator stopped.`, analysis.MostSampl
 }
 
 func (f *analyzeFlags) analyze(cmd *cobra.Command, paths []string) error {
+	if err := f.pipeline.check(); err != nil {
+		return err
+	}
 	source, err := f.input.open(cmd.Context(), paths)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	if err := cmp.Or(f.pipeline.check(source.Info()), f.checkPlot(source.files)); err != nil {
+	mode, err := f.pipeline.mode(cmd, source.Info())
+	if err := cmp.Or(err, f.checkPlot(source.files)); err != nil {
 		return err
 	}
-	a, err := analysis.Of(cmd.Context(), source.band, f.pipeline.method.Method, int(f.pipeline.sources))
+	band, err := mode.Filter(source)
+	if err != nil {
+		return err
+	}
+	a, err := analysis.Of(cmd.Context(), band, mode.Method, mode.Lanes)
 	if err != nil {
 		return err
 	}

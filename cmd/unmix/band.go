@@ -48,18 +48,13 @@ func (f *bandFlags) check() error {
 	return nil
 }
 
-// apply returns what is to be separated of a source.
-func (f *bandFlags) apply(source hw.Source) (hw.Source, error) {
-	if f.cancel {
-		return stream.Cancel(source)
-	} else if f.bandwidth == 0 {
-		return source, nil
-	}
-	var offset float64
+// mode returns what the flags ask of a source.
+func (f *bandFlags) mode(source hw.Info) stream.Mode {
+	m := stream.Mode{Bandwidth: float64(f.bandwidth), Cancel: f.cancel}
 	if f.tune != nil {
-		if offset = float64(*f.tune); !f.relative {
-			offset -= source.Info().Frequency
+		if m.Offset = float64(*f.tune); !f.relative {
+			m.Offset -= source.Frequency
 		}
 	}
-	return stream.Tune(source, offset, float64(f.bandwidth))
+	return m
 }

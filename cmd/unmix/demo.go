@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"github.com/unmix-sdr/unmix/hw"
@@ -9,8 +11,8 @@ import (
 
 func newDemoCommand() *cobra.Command {
 	var (
-		flags pipelineFlags
-		scope scopeFlags
+		flags   pipelineFlags
+		outputs watchFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "demo",
@@ -21,20 +23,22 @@ serves the scope. It needs no radio and no recording.`,
   unmix demo --listen 127.0.0.1:9000`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := cmp.Or(outputs.output.check(), flags.check()); err != nil {
+				return err
+			}
 			source, err := sim.New(sim.Demo())
 			if err != nil {
 				return err
 			}
 			defer source.Close()
-			pipeline, err := flags.build(hw.Paced(source))
+			receiver, err := flags.receiver(cmd, hw.Paced(source))
 			if err != nil {
 				return err
 			}
-			return scope.watch(cmd, pipeline, outputFlags{}, nil)
+			return outputs.watch(cmd, receiver, nil)
 		},
 	}
-	flags.method.register(cmd)
-	latencyFlag(cmd, &flags.latency)
-	scope.register(cmd)
+	flags.registerStream(cmd)
+	outputs.register(cmd)
 	return cmd
 }

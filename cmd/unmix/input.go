@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +19,6 @@ import (
 type inputFlags struct {
 	files replay.Options
 	array array.Options
-	band  bandFlags
 
 	takesRadios bool
 	radio       hw.Settings // but for the rate and frequency, which are in files
@@ -30,11 +28,8 @@ type inputFlags struct {
 // input is the open inputs, as one array.
 type input struct {
 	*array.Array
-	band  hw.Source // what is to be separated of it
-	files []string  // that no output may replace
+	files []string // that no output may replace
 }
-
-func (in *input) Close() error { return in.band.Close() }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
@@ -51,7 +46,7 @@ func (f *inputFlags) registerAlign(cmd *cobra.Command) {
 }
 
 func (f *inputFlags) open(ctx context.Context, names []string) (_ *input, err error) {
-	if err := cmp.Or(f.check(names), f.band.check()); err != nil {
+	if err := f.check(names); err != nil {
 		return nil, err
 	}
 	var sources []hw.Source
@@ -68,11 +63,7 @@ func (f *inputFlags) open(ctx context.Context, names []string) (_ *input, err er
 	if err != nil {
 		return nil, err
 	}
-	band, err := f.band.apply(joined)
-	if err != nil {
-		return nil, cmp.Or(err, joined.Close())
-	}
-	return &input{joined, band, files}, nil
+	return &input{joined, files}, nil
 }
 
 // describe returns what recordings hold, side by side.

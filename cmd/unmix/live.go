@@ -1,13 +1,16 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+)
 
 func newLiveCommand() *cobra.Command {
 	var (
 		input    inputFlags
 		pipeline pipelineFlags
-		output   outputFlags
-		scope    scopeFlags
+		outputs  watchFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "live INPUT...",
@@ -21,7 +24,7 @@ lanes, as separate does. Receivers that are not coherent are aligned by what the
   unmix live array.sigmf-meta --loop --listen 127.0.0.1:9000`,
 		Args: needInput,
 		RunE: func(cmd *cobra.Command, names []string) error {
-			if err := output.check(); err != nil {
+			if err := cmp.Or(outputs.output.check(), pipeline.check()); err != nil {
 				return err
 			}
 			source, err := input.open(cmd.Context(), names)
@@ -29,23 +32,19 @@ lanes, as separate does. Receivers that are not coherent are aligned by what the
 				return err
 			}
 			defer source.Close()
-			p, err := pipeline.buildFor(cmd, source)
+			receiver, err := pipeline.receiver(cmd, source)
 			if err != nil {
 				return err
 			}
-			return scope.watch(cmd, p, output, source.files)
+			return outputs.watch(cmd, receiver, source.files)
 		},
 	}
 	input.files.Live = true
 	input.register(cmd)
 	input.registerAlign(cmd)
 	input.registerRadio(cmd)
-	input.band.register(cmd)
-	pipeline.register(cmd)
-	pipeline.registerScan(cmd)
-	latencyFlag(cmd, &pipeline.latency)
-	output.register(cmd)
-	scope.register(cmd)
+	pipeline.registerStream(cmd)
+	outputs.register(cmd)
 	cmd.Flags().BoolVar(&input.files.Loop, "loop", false, "start a recording again at its end, until stopped")
 	return cmd
 }

@@ -32,20 +32,20 @@ func (f *outputFlags) check() error {
 	return nil
 }
 
-// write runs a pipeline into the output, which may not be one of the input files.
-func (f *outputFlags) write(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string) error {
+// write runs a pipeline into the output, which may not be one of the input files, and into any other sinks.
+func (f *outputFlags) write(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string, others ...stream.Sink) error {
 	switch f.path {
 	case "":
-		_, err := run(ctx, cmd, p)
+		_, err := run(ctx, cmd, p, others...)
 		return err
 	case "-":
-		return f.toPipe(ctx, cmd, p, inputs)
+		return f.toPipe(ctx, cmd, p, inputs, others)
 	default:
-		return f.toFolder(ctx, cmd, p, inputs)
+		return f.toFolder(ctx, cmd, p, inputs, others)
 	}
 }
 
-func (f *outputFlags) toPipe(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string) error {
+func (f *outputFlags) toPipe(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string, others []stream.Sink) error {
 	if int(f.only) > p.Lanes() {
 		return fmt.Errorf("--only %d is past the last lane, which is %d", f.only, p.Lanes())
 	}
@@ -53,11 +53,11 @@ func (f *outputFlags) toPipe(ctx context.Context, cmd *cobra.Command, p stream.R
 	if err != nil {
 		return err
 	}
-	_, err = run(ctx, cmd, p, pipe)
+	_, err = run(ctx, cmd, p, append(others, pipe)...)
 	return err
 }
 
-func (f *outputFlags) toFolder(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string) error {
+func (f *outputFlags) toFolder(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string, others []stream.Sink) error {
 	folder, err := sink.NewFolder(f.path, sink.FolderOptions{
 		Lanes:     p.Lanes(),
 		Rate:      p.Info().Rate,
@@ -69,7 +69,7 @@ func (f *outputFlags) toFolder(ctx context.Context, cmd *cobra.Command, p stream
 	if err != nil {
 		return err
 	}
-	report, err := run(ctx, cmd, p, folder)
+	report, err := run(ctx, cmd, p, append(others, folder)...)
 	if saveErr := report.Save(folder.ReportPath()); saveErr != nil && (err == nil || errors.Is(err, context.Canceled)) {
 		return saveErr
 	}

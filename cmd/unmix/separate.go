@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/unmix-sdr/unmix/stream"
 )
 
 // separateFlags are the options of the separate command.
@@ -35,10 +38,7 @@ used, and report.json. With -o -, the lanes go to standard output, interleaved, 
 	}
 	f.input.register(cmd)
 	f.input.registerAlign(cmd)
-	f.input.band.register(cmd)
-	f.pipeline.register(cmd)
-	f.pipeline.registerScan(cmd)
-	latencyFlag(cmd, &f.pipeline.latency)
+	f.pipeline.registerStream(cmd)
 	f.output.register(cmd)
 	return cmd
 }
@@ -47,7 +47,7 @@ func (f *separateFlags) separate(cmd *cobra.Command, paths []string) error {
 	if f.output.path == "" {
 		return errors.New("say where the stations go: -o DIR for a folder, or -o - for standard output")
 	}
-	if err := f.output.check(); err != nil {
+	if err := cmp.Or(f.output.check(), f.pipeline.check()); err != nil {
 		return err
 	}
 	source, err := f.input.open(cmd.Context(), paths)
@@ -55,14 +55,14 @@ func (f *separateFlags) separate(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer source.Close()
-	pipeline, err := f.pipeline.buildFor(cmd, source)
+	receiver, err := f.pipeline.receiver(cmd, source)
 	if err != nil {
 		return err
 	}
 
-	err = f.output.write(cmd.Context(), cmd, pipeline, source.files)
+	err = receiver.Run(func(p stream.Runner) error { return f.output.write(cmd.Context(), cmd, p, source.files) })
 	if errors.Is(err, context.Canceled) {
-		return fmt.Errorf("interrupted: the output holds the first %d samples", pipeline.Counts().Out)
+		return fmt.Errorf("interrupted: the output holds the first %d samples", receiver.Runner().Counts().Out)
 	}
 	return err
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/unmix-sdr/unmix/hw/hwtest"
 	"github.com/unmix-sdr/unmix/hw/replay"
 	"github.com/unmix-sdr/unmix/hw/sim"
+	"github.com/unmix-sdr/unmix/stream"
 )
 
 const usbFrames = 500_000
@@ -166,7 +167,7 @@ func BenchmarkTwoHackRFs(b *testing.B) {
 		b.Fatal(err)
 	}
 	defer source.Close()
-	p, err := new(pipelineFlags).build(source)
+	p, err := stream.New(source, stream.Options{})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -36,12 +36,8 @@ type Bank struct {
 
 // NewBank returns a Bank whose windows have the given number of frames: a power of two, from 16.
 func NewBank(layout dsp.Layout, size int) *Bank {
-	b := &Bank{history: dsp.History{Layout: layout}, turns: 1}
-	b.resize(size)
-	return b
+	return &Bank{history: dsp.History{Layout: layout}, size: size, fft: dsp.NewFFT(size), turns: 1}
 }
-
-func (b *Bank) resize(size int) { b.size, b.fft = size, dsp.NewFFT(size) }
 
 // Write takes the next block, and with it the caller's hold. A jump in Start is a gap.
 func (b *Bank) Write(block *dsp.Block) { b.history.Add(block) }

@@ -17,31 +17,21 @@ const (
 // and passes nothing outside it. Its frame m is the input's frame m·Decimation.
 type Tuner struct {
 	*Bank
-	decimation int
-	filter     *Filter
-	spectrum   Spectrum
-	pool       dsp.Pool
+	filter   *Filter
+	spectrum Spectrum
+	pool     dsp.Pool
 }
 
 // NewTuner returns a Tuner whose rate is from one to two times its width, which is from Narrowest to 1.
 func NewTuner(layout dsp.Layout, centre, width float64) *Tuner {
-	t := &Tuner{Bank: &Bank{history: dsp.History{Layout: layout}, turns: 1}, decimation: 1 << int(math.Log2(1/width))}
-	t.Retune(centre, width)
-	return t
+	const leastSize = 1 << 12 // shorter windows cost more a frame
+	edge, decimation := tunedEdge*width, 1<<int(math.Log2(1/width))
+	size := max(1<<int(math.Ceil(math.Log2(EdgeBins/edge))), leastSize)
+	return &Tuner{Bank: NewBank(layout, size), filter: NewFilter(size, decimation, Band{Centre: centre, Width: width, Edge: edge})}
 }
 
 // Decimation returns the input's frames to one of the output's.
-func (t *Tuner) Decimation() int { return t.decimation }
-
-// Retune changes the band from the next block on. The rate stays, so the width is at most 1/Decimation.
-func (t *Tuner) Retune(centre, width float64) {
-	const leastSize = 1 << 12 // shorter windows cost more a frame
-	edge := tunedEdge * width
-	if size := max(1<<int(math.Ceil(math.Log2(EdgeBins/edge))), leastSize); size != t.size {
-		t.resize(size)
-	}
-	t.filter = NewFilter(t.size, t.decimation, Band{Centre: centre, Width: width, Edge: edge})
-}
+func (t *Tuner) Decimation() int { return t.filter.decimation }
 
 // Next returns the next CF32 block, which the caller releases, or nil if there is none without more input. It joins
 // what it can, since a narrow band has too few frames in one window to be worth handing on.

@@ -17,7 +17,7 @@ func toneAt(frequency float64, frame int64) complex128 {
 }
 
 // tuneTone passes stretches of a tone through a tuner, and returns the output by frame.
-func tuneTone(tuner *channelize.Tuner, frequency float64, between func(), stretches ...[2]int64) map[int64]complex128 {
+func tuneTone(tuner *channelize.Tuner, frequency float64, stretches ...[2]int64) map[int64]complex128 {
 	out := map[int64]complex128{}
 	drain := func() {
 		for b := tuner.Next(); b != nil; b = tuner.Next() {
@@ -33,9 +33,7 @@ func tuneTone(tuner *channelize.Tuner, frequency float64, between func(), stretc
 			z[i] = complex64(toneAt(frequency, stretch[0]+int64(i)))
 		}
 		tuner.Write(&dsp.Block{Start: stretch[0], Layout: toneLayout, Data: dsp.Bytes(z)})
-		if drain(); between != nil {
-			between()
-		}
+		drain()
 	}
 	tuner.End()
 	drain()
@@ -61,7 +59,7 @@ func TestTunerIsFlatInsideAndDeafOutside(t *testing.T) {
 				continue
 			}
 			tuner := channelize.NewTuner(toneLayout, centre, width)
-			out := tuneTone(tuner, centre+x*width, nil, [2]int64{0, n})
+			out := tuneTone(tuner, centre+x*width, [2]int64{0, n})
 			gain, allowed := 0i, -80.0
 			if math.Abs(x) <= 0.4 {
 				gain, allowed = 1, -70 // in gain, phase and time together; 0.05 dB would be −45
@@ -77,7 +75,7 @@ func TestTunerIsFlatInsideAndDeafOutside(t *testing.T) {
 func TestTunerKeepsGapsAndPhaseAcrossThem(t *testing.T) {
 	const centre, offset, late = 0.2001, 0.01, 1 << 33
 	tuner := channelize.NewTuner(toneLayout, centre, 0.06)
-	out := tuneTone(tuner, centre+offset, nil, [2]int64{0, 5000}, [2]int64{5000, 8000}, [2]int64{8160, 12_000}, [2]int64{late, late + 8000})
+	out := tuneTone(tuner, centre+offset, [2]int64{0, 5000}, [2]int64{5000, 8000}, [2]int64{8160, 12_000}, [2]int64{late, late + 8000})
 	if want := (8000 + 3840 + 8000) / 16; len(out) != want {
 		t.Errorf("%d frames, want %d", len(out), want)
 	}
@@ -88,22 +86,12 @@ func TestTunerKeepsGapsAndPhaseAcrossThem(t *testing.T) {
 	}
 }
 
-func TestRetuningLosesNoFrame(t *testing.T) {
-	const tone = -0.2
-	tuner := channelize.NewTuner(toneLayout, 0.3, 0.06)
-	out := tuneTone(tuner, tone, func() { tuner.Retune(tone-0.001, 0.01) }, [2]int64{0, 20_000}, [2]int64{20_000, 80_000})
-	before, after := worstError(out, 16, 0, 0, 1000, 15_000), worstError(out, 16, 1, 0.001, 25_000, 75_000)
-	if before > -80 || after > -70 || len(out) != 80_000/16 {
-		t.Errorf("%.1f dB before, %.1f dB after, %d frames", before, after, len(out))
-	}
-}
-
 func TestTunerCountsFlawsOnceAndHidesThem(t *testing.T) {
 	z := make([]complex64, 10_000)
 	z[3000], z[3100] = complex64(cmplx.NaN()), complex(float32(math.Inf(1)), 1)
 	tuner := channelize.NewTuner(toneLayout, 0, 0.1)
 	tuner.Write(&dsp.Block{Layout: toneLayout, Data: dsp.Bytes(z)})
-	for frame, v := range tuneTone(tuner, 0, nil) {
+	for frame, v := range tuneTone(tuner, 0) {
 		if !(cmplx.Abs(v) <= 1) {
 			t.Fatalf("frame %d is %v", frame, v)
 		}
