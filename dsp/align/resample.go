@@ -81,15 +81,7 @@ func (r *resampler) read(dst dsp.Tile, h *dsp.History, c clock, t int64) {
 	for done := 0; done < dst.Len(); done += chunk {
 		part, now := dst.Slice(done, min(done+chunk, dst.Len())), c.from(t+int64(done))
 		r.interpolate(part, h, now)
-		if now.frequency != 0 || now.phase != 0 {
-			sin, cos := r.filtered[:part.Len()], r.filtered[chunk:][:part.Len()]
-			vec.Affine(cos, r.index[:], float32(-2*math.Pi*now.frequency), float32(-2*math.Pi*now.phase))
-			vec.Sincos(sin, cos, cos)
-			for k := range part.Channels() {
-				re, im := part.IQ(k)
-				vec.Rotate(re, im, cos, sin)
-			}
-		}
+		(&dsp.Shifter{Frequency: -now.frequency, Phase: -now.phase}).Shift(part)
 	}
 }
 

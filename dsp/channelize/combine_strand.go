@@ -24,8 +24,7 @@ type strand struct {
 	first   int64 // the window's first frame, in the channel's frames
 	present bool  // some of the middle of the window is held
 
-	index           []float32 // 0, 1, 2…
-	narrow, phasors dsp.Tile
+	narrow dsp.Tile
 }
 
 func newStrand(size int, channel *Channel) *strand {
@@ -33,17 +32,15 @@ func newStrand(size int, channel *Channel) *strand {
 	s := &strand{
 		id: channel.ID, centre: channel.Centre, step: int64(channel.Decimation), bin: int(math.Round(channel.Centre * float64(size))),
 		history: dsp.History{Layout: dsp.Layout{Format: dsp.CF32, Channels: 1}}, fft: dsp.NewFFT(n),
-		pass: make([]float32, n), inside: make([]float32, n), outside: make([]float32, n), index: make([]float32, n),
+		pass: make([]float32, n), inside: make([]float32, n), outside: make([]float32, n),
 	}
 	s.narrow.Resize(1, n)
-	s.phasors.Resize(1, n)
 	edge := EdgeBins / float64(size)
 	widest, own := Band{Width: 1 / float64(s.step), Edge: edge}, Band{Width: channel.Width, Edge: edge}
 	for i := range n {
 		distance := float64(s.bin+i-n/2)/float64(size) - s.centre
 		gain := own.gain(distance)
 		s.pass[i], s.inside[i], s.outside[i] = widest.gain(distance)/float32(n), gain/float32(n), max(1-gain*gain, 0)
-		s.index[i] = float32(i)
 	}
 	vec.Sqrt(s.outside, s.outside)
 	return s
@@ -79,11 +76,8 @@ func (s *strand) makeRoom(lane dsp.Tile) {
 func (s *strand) addFrames(lane dsp.Tile) {
 	s.history.Read(s.narrow, s.first)
 	// The bins will give the shift to the nearest whole bin, counted from the window's origin.
-	cos, sin := s.phasors.IQ(0)
 	turns := s.centre*float64(s.step) - float64(s.bin)/float64(s.narrow.Len())
-	vec.Affine(cos, s.index, float32(2*math.Pi*turns), float32(2*math.Pi*math.Remainder(s.centre*float64(s.first*s.step), 1)))
-	vec.Sincos(sin, cos, cos)
-	vec.Rotate(s.narrow.Row(0), s.narrow.Row(1), cos, sin)
+	(&dsp.Shifter{Frequency: turns, Phase: s.centre * float64(s.first*s.step)}).Shift(s.narrow)
 	s.fft.Forward(s.narrow, s.narrow)
 	s.eachRun(lane, s.pass, vec.AddProduct)
 }

@@ -45,19 +45,14 @@ type Filter struct {
 	band       Band
 	bin        int       // nearest to the centre
 	gains      []float32 // of the bins round it, in the order of a transform
-	index      []float32 // 0, 1, 2…
 	narrow     dsp.Tile
-	phasors    dsp.Tile
 }
 
 // NewFilter returns a Filter for spectra of the given size. Its frame m is the input's frame m·decimation, a power of
 // two up to an eighth of the size.
 func NewFilter(size, decimation int, band Band) *Filter {
 	n := size / decimation
-	f := &Filter{decimation: decimation, fft: dsp.NewFFT(n), gains: make([]float32, n), index: make([]float32, n)}
-	for i := range f.index {
-		f.index[i] = float32(i)
-	}
+	f := &Filter{decimation: decimation, fft: dsp.NewFFT(n), gains: make([]float32, n)}
 	f.SetBand(band)
 	return f
 }
@@ -126,15 +121,7 @@ func (f *Filter) pass(s *Spectrum) dsp.Tile {
 	first := int(start - s.Origin/step)
 	frames := f.narrow.Slice(first, first+int(end-start))
 	// The bins gave the shift to the nearest whole bin, counted from the window's origin.
-	f.phasors.Resize(1, frames.Len())
-	cos, sin := f.phasors.IQ(0)
 	rest := (f.band.Centre - float64(f.bin)/float64(s.Len())) * float64(step)
-	phase := math.Remainder(f.band.Centre*float64(s.Origin), 1)
-	vec.Affine(cos, f.index[first:], float32(-2*math.Pi*rest), float32(-2*math.Pi*phase))
-	vec.Sincos(sin, cos, cos)
-	for channel := range frames.Channels() {
-		re, im := frames.IQ(channel)
-		vec.Rotate(re, im, cos, sin)
-	}
+	(&dsp.Shifter{Frequency: -rest, Phase: -f.band.Centre*float64(s.Origin) - rest*float64(first)}).Shift(frames)
 	return frames
 }
