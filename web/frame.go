@@ -111,10 +111,7 @@ func thin(dst, src []complex64) []complex64 {
 func normalise(z []complex64) (peak float32) {
 	x := dsp.Floats(z)
 	vec.Blank(x, x, dsp.Absurd)
-	peak = silence
-	for _, v := range x {
-		peak = max(peak, v, -v)
-	}
+	peak = max(vec.Peak(x), silence)
 	vec.Affine(x, x, dsp.CI8.Limit()/peak, 0)
 	return peak
 }

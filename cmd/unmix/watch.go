@@ -16,15 +16,22 @@ import (
 type watchFlags struct {
 	listen string
 	output outputFlags
+	ports  portFlags
 }
 
 func (f *watchFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.listen, "listen", web.DefaultAddr, "serve the scope on this loopback `HOST:PORT`; port 0 picks a free one")
 	f.output.register(cmd)
+	f.ports.register(cmd)
 }
 
 // watch runs a receiver until its source ends or the user stops it.
 func (f *watchFlags) watch(cmd *cobra.Command, receiver *stream.Receiver, inputs []string) error {
+	ports, err := f.ports.open(cmd, receiver, f.output.path != "")
+	if err != nil {
+		return err
+	}
+	defer ports.close()
 	server, err := web.Listen(f.listen, receiver)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
@@ -37,7 +44,7 @@ func (f *watchFlags) watch(cmd *cobra.Command, receiver *stream.Receiver, inputs
 	group.Go(func() error { return server.Serve(ctx) })
 	group.Go(func() error {
 		defer stop()
-		err := receiver.Run(func(p stream.Runner) error { return f.output.write(ctx, cmd, p, inputs) })
+		err := receiver.Run(func(p stream.Runner) error { return f.output.write(ctx, cmd, p, inputs, ports.sinks(p)...) })
 		if errors.Is(err, context.Canceled) {
 			return nil
 		}

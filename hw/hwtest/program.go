@@ -21,6 +21,16 @@ func Program(tb testing.TB, names ...string) string {
 	return ""
 }
 
+// GNURadio returns a Python that has it. It is too large for CI to install, so the test skips even there.
+func GNURadio(tb testing.TB) (python string) {
+	tb.Helper()
+	python = "/usr/bin/python3" // the distribution's, which has its packages
+	if exec.CommandContext(tb.Context(), python, "-c", "import gnuradio.zeromq").Run() != nil {
+		tb.Skip("this test needs GNU Radio, which is not installed")
+	}
+	return python
+}
+
 func missing(tb testing.TB, what string) {
 	tb.Helper()
 	stop := tb.Skipf

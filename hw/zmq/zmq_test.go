@@ -26,12 +26,8 @@ func open(t *testing.T, address string, tags bool) hw.Source {
 	return source
 }
 
-// GNU Radio is too large for CI to install, so this test skips even there.
 func TestGNURadio(t *testing.T) {
-	const python = "/usr/bin/python3" // the distribution's, which has its packages
-	if exec.CommandContext(t.Context(), python, "-c", "import gnuradio.zeromq").Run() != nil {
-		t.Skip("this test needs GNU Radio, which is not installed")
-	}
+	python := hwtest.GNURadio(t)
 	for _, c := range []struct {
 		kind, key string
 		tags      bool

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/unmix-sdr/unmix/hw/internal/redial"
@@ -92,23 +93,27 @@ func (f *frame) number(width int) uint64 {
 	return binary.BigEndian.Uint64(word[:])
 }
 
-// handshake answers a PUB socket as a SUB that takes everything, and a PUSH socket as a PULL.
-func handshake(conn *redial.Conn) error {
-	if err := conn.Send(greeting[:]); err != nil {
-		return err
+// greet exchanges greetings, sends any command, and returns the type of the peer's socket. libzmq says that without waiting
+// to hear ours.
+func greet(conn *redial.Conn, command []byte) (kind string, err error) {
+	if err := conn.Send(slices.Concat(greeting[:], command)); err != nil {
+		return "", err
 	}
 	theirs, err := conn.Take(len(greeting))
 	switch {
 	case err != nil:
-		return err
+		return "", err
 	case theirs[0] != greeting[0] || theirs[10] < greeting[10]:
-		return errors.New("this is not a socket of ZeroMQ 4 or later: check the port")
+		return "", errors.New("this is not a socket of ZeroMQ 4 or later: check the port")
 	case string(theirs[12:32]) != string(greeting[12:32]):
-		return errors.New("the socket asks for a password or a key: use one without")
+		return "", errors.New("the socket asks for a password or a key: use one without")
 	}
+	return socketType(conn)
+}
 
-	// libzmq sends its READY without waiting for the client's.
-	kind, err := socketType(conn)
+// handshake answers a PUB socket as a SUB that takes everything, and a PUSH socket as a PULL.
+func handshake(conn *redial.Conn) error {
+	kind, err := greet(conn, nil)
 	switch {
 	case err != nil:
 		return err

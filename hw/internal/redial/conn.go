@@ -52,10 +52,15 @@ func Dial(ctx context.Context, address string) (*Conn, error) {
 	if err != nil {
 		return nil, &LinkError{err}
 	}
-	c := &Conn{Patience: Patience, tcp: conn.(*net.TCPConn)}
+	return Adopt(ctx, conn.(*net.TCPConn)), nil
+}
+
+// Adopt is Dial for a connection that is made already.
+func Adopt(ctx context.Context, tcp *net.TCPConn) *Conn {
+	c := &Conn{Patience: Patience, tcp: tcp}
 	c.Reader = bufio.NewReaderSize(patientReader{c}, readBuffer)
 	c.watch(ctx)
-	return c, nil
+	return c
 }
 
 // watch ties the connection to a context, in place of the one before.
