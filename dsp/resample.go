@@ -113,3 +113,6 @@ func (r *Resampler) hold(src Tile) {
 	}
 	r.count += src.Len()
 }
+
+// Ratio returns the outputs that it really gives for each input.
+func (r *Resampler) Ratio() float64 { return float64(r.out) / float64(r.in) }
