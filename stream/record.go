@@ -5,17 +5,20 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/hw"
 	"github.com/unmix-sdr/unmix/hw/sigmf"
+	"github.com/unmix-sdr/unmix/stream/disk"
 )
 
 // recordAhead is the blocks that may wait for the disk: at most 128 MB, for an SD card can stall for seconds.
 const recordAhead = 512
 
 // Record saves a source as the SigMF recording stem, until it ends, fails or is cancelled. Whichever it is, the
-// recording is whole. Nothing is created or overwritten until there are samples.
+// recording is whole, as it is when the disk is about to fill, which is disk.ErrFull. Nothing is created or overwritten
+// until there are samples.
 func Record(ctx context.Context, source hw.Divisible, stem string, overwrite bool) (counts Counts, err error) {
 	info := source.Info()
 	source.LimitBlocks(hw.BlockFrames(info.Layout))
@@ -38,6 +41,7 @@ func Record(ctx context.Context, source hw.Divisible, stem string, overwrite boo
 	}()
 
 	var file *sigmf.Writer
+	room := disk.NewGuard(filepath.Dir(stem))
 	write := func(b *dsp.Block) (err error) {
 		if file == nil {
 			header := sigmf.Header{
@@ -47,6 +51,9 @@ func Record(ctx context.Context, source hw.Divisible, stem string, overwrite boo
 			if file, err = sigmf.Create(stem, header, overwrite); err != nil {
 				return err
 			}
+		}
+		if err = room.Claim(int64(len(b.Data))); err != nil {
+			return err
 		}
 		if err = file.Write(b.Start, b.Data); err == nil {
 			counts.Out += int64(b.Len())
@@ -62,7 +69,9 @@ func Record(ctx context.Context, source hw.Divisible, stem string, overwrite boo
 		}
 		b.Release()
 	}
-	if file != nil {
+	if file != nil && counts.Out == 0 {
+		file.Discard()
+	} else if file != nil {
 		err = cmp.Or(err, file.Close())
 	}
 	if errors.Is(readErr, io.EOF) {

@@ -8,35 +8,67 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/audio"
 	"github.com/unmix-sdr/unmix/stream"
+	"github.com/unmix-sdr/unmix/stream/disk"
+	"github.com/unmix-sdr/unmix/stream/report"
 	"github.com/unmix-sdr/unmix/stream/sink"
 )
 
-// outputFlags say where the lanes go. With none, they go nowhere.
+// pipeBacklog is the seconds of a live stream that wait for a pipe's reader: few, since it stays that late once behind.
+const pipeBacklog = 2
+
+// outputFlags say where the lanes go, and in what form. With none, they go nowhere.
 type outputFlags struct {
-	path  string
-	only  count
-	force bool
+	path   string
+	only   count
+	force  bool
+	format *sink.Encoding // nil unless named
+	demod  audio.Mode
 }
 
 func (f *outputFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.path, "output", "o", "", "write to the folder `DIR`, or with - to standard output")
 	cmd.Flags().Var(&f.only, "only", "with -o -, write only lane N, counted from 1")
 	cmd.Flags().BoolVar(&f.force, "force", false, "replace the results of an earlier run in the folder")
+	choiceFlag(cmd, "out-format", "write the lanes as this `TYPE` (default: cf32)", &f.format, map[string]*sink.Encoding{
+		"cf32": {}, "cs16": {Format: dsp.CI16}, "ci16": {Format: dsp.CI16}, "cs8": {Format: dsp.CI8}, "ci8": {Format: dsp.CI8},
+		"cu8": {Format: dsp.CU8}, "wav": {Format: dsp.CI16, WAV: true},
+	})
+	modes := map[string]audio.Mode{}
+	for _, mode := range audio.Modes() {
+		modes[string(mode)] = mode
+	}
+	choiceFlag(cmd, "demod", "write the lanes as 48 kHz audio of this `MODE`: WAV files, or 16-bit PCM with -o -", &f.demod, modes)
 }
 
 func (f *outputFlags) check() error {
-	if f.only > 0 && f.path != "-" {
+	switch {
+	case f.only > 0 && f.path != "-":
 		return errors.New("--only picks the lane for -o -; a folder gets a file for each lane")
+	case f.path == "" && (f.format != nil || f.demod != ""):
+		return errors.New("--out-format and --demod say what -o writes: add -o DIR for a folder, or -o - for standard output")
+	case f.demod != "" && f.format != nil && !f.format.WAV:
+		return errors.New("--demod gives 16-bit audio: leave out --out-format, or make it wav for a header on the pipe")
 	}
 	return nil
+}
+
+func (f *outputFlags) encoding(p stream.Runner) (e sink.Encoding) {
+	if f.format != nil {
+		e = *f.format
+	}
+	e.Demod = f.demod
+	e.Blind = p.Info().Layout.Channels == 1 && !scans(p) // it takes a second antenna, or a scan, to tell a station from noise
+	return e
 }
 
 // write runs a pipeline into the output, which may not be one of the input files, and into any other sinks.
 func (f *outputFlags) write(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string, others ...stream.Sink) error {
 	switch f.path {
 	case "":
-		_, err := run(ctx, cmd, p, others...)
+		_, err := run(ctx, cmd, p, nil, others...)
 		return err
 	case "-":
 		return f.toPipe(ctx, cmd, p, inputs, others)
@@ -49,16 +81,31 @@ func (f *outputFlags) toPipe(ctx context.Context, cmd *cobra.Command, p stream.R
 	if int(f.only) > p.Lanes() {
 		return fmt.Errorf("--only %d is past the last lane, which is %d", f.only, p.Lanes())
 	}
-	pipe, err := sink.NewPipe(cmd.OutOrStdout(), sink.PipeOptions{Only: int(f.only), Inputs: inputs})
+	pipe, err := sink.NewPipe(cmd.OutOrStdout(), sink.PipeOptions{
+		Encoding: f.encoding(p), Lanes: p.Lanes(), Rate: p.Info().Rate, Only: int(f.only), Inputs: inputs,
+	})
 	if err != nil {
 		return err
 	}
-	_, err = run(ctx, cmd, p, append(others, pipe)...)
+	backlog := int(pipeBacklog*p.Info().Rate) + p.Snapshot().LookAhead // which may all come at once
+	out, lost := unhurried(p, pipe, sink.QueueOptions{
+		Bytes: min(backlog*p.Lanes()*dsp.CF32.Size(), sink.MaxQueue),
+		Hurry: ctx,
+		Failed: func(err error) error {
+			if errors.Is(err, stream.ErrEnough) && len(others) > 0 {
+				return nil
+			}
+			return err
+		},
+	})
+	written := func() report.Output { return report.Output{Lost: lost(), Clipped: pipe.Clipped()} }
+	_, err = run(ctx, cmd, p, written, append(others, out)...)
 	return err
 }
 
 func (f *outputFlags) toFolder(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string, others []stream.Sink) error {
 	folder, err := sink.NewFolder(f.path, sink.FolderOptions{
+		Encoding:  f.encoding(p),
 		Lanes:     p.Lanes(),
 		Rate:      p.Info().Rate,
 		Frequency: p.Info().Frequency,
@@ -69,11 +116,37 @@ func (f *outputFlags) toFolder(ctx context.Context, cmd *cobra.Command, p stream
 	if err != nil {
 		return err
 	}
-	report, err := run(ctx, cmd, p, append(others, folder)...)
-	if saveErr := report.Save(folder.ReportPath()); saveErr != nil && (err == nil || errors.Is(err, context.Canceled)) {
+	full := false // read only once the queue is closed
+	out, lost := unhurried(p, folder, sink.QueueOptions{Bytes: sink.MaxQueue, Failed: func(err error) error {
+		if full = disk.IsFull(err); !full {
+			return err
+		}
+		say(cmd, "The disk is nearly full, so recording has stopped. The files in %s are whole, and all else goes on.", f.path)
+		return nil
+	}})
+	written := func() report.Output { return report.Output{Lost: lost(), Clipped: folder.Clipped(), Full: full} }
+	found, err := run(ctx, cmd, p, written, append(others, out)...)
+	if disk.IsFull(err) {
+		found.Output.Full, err = true, noRoom(err)
+	}
+	if saveErr := found.Save(folder.ReportPath()); saveErr != nil && (err == nil || errors.Is(err, context.Canceled)) {
 		return saveErr
 	}
 	return err
+}
+
+// unhurried puts an output behind a queue if the source cannot wait for it, and returns how to ask what it has lost.
+func unhurried(p stream.Runner, out stream.Sink, o sink.QueueOptions) (_ stream.Sink, lost func() int64) {
+	if !p.Info().Live {
+		return out, func() int64 { return 0 }
+	}
+	queue := sink.NewQueue(out, o)
+	return queue.Sink(), queue.Lost
+}
+
+// noRoom explains a full disk.
+func noRoom(err error) error {
+	return fmt.Errorf("%w, so writing stopped; what was written is whole. Make room, or write to another disk", err)
 }
 
 // checkOutput refuses to replace a file unless forced, and an input even then.

@@ -11,6 +11,7 @@ import (
 	"github.com/unmix-sdr/unmix/hw/array"
 	"github.com/unmix-sdr/unmix/hw/sigmf"
 	"github.com/unmix-sdr/unmix/stream"
+	"github.com/unmix-sdr/unmix/stream/disk"
 )
 
 // recordFlags are the options of the record command.
@@ -69,6 +70,8 @@ func (f *recordFlags) record(cmd *cobra.Command, names []string) error {
 		say(cmd, "%d samples (%.3f s) were lost, and the gaps are marked.", counts.Missing, float64(counts.Missing)/info.Rate)
 	}
 	switch {
+	case disk.IsFull(err):
+		return noRoom(err)
 	case err != nil && !errors.Is(err, context.Canceled):
 		return err
 	case counts.Out == 0:

@@ -11,7 +11,8 @@ import (
 )
 
 // run runs a pipeline into its sinks, and prints what it found. There is a report even if there is an error.
-func run(ctx context.Context, cmd *cobra.Command, p stream.Runner, sinks ...stream.Sink) (*report.Report, error) {
+// Once the sinks are closed it asks written, unless that is nil, how the output fared.
+func run(ctx context.Context, cmd *cobra.Command, p stream.Runner, written func() report.Output, sinks ...stream.Sink) (*report.Report, error) {
 	switch alone := p.Info().Layout.Channels == 1; {
 	case alone && scans(p):
 		say(cmd, "One antenna parts stations by frequency: those on the very same frequency need a second antenna.")
@@ -30,6 +31,9 @@ func run(ctx context.Context, cmd *cobra.Command, p stream.Runner, sinks ...stre
 	found := log.Report(p.Counts())
 	if scans(p) {
 		found.Scan = &report.Scan{Passed: p.Counts().Passed}
+	}
+	if written != nil {
+		found.Output = written()
 	}
 	found.Alignment = report.AlignmentOf(p.Alignment())
 	found.Through(p.Filtering())

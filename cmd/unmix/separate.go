@@ -27,12 +27,14 @@ func newSeparateCommand() *cobra.Command {
 array, in order, and are aligned by what they hear. The input - is standard input.
 
 Each station is put on a lane. A folder gets a SigMF recording for each lane that is
-used, and report.json. With -o -, the lanes go to standard output, interleaved, as cf32.`,
+used, and report.json. With -o -, the lanes go to standard output, interleaved, as cf32.
+--out-format picks another sample type or WAV, and --demod turns the lanes into audio.`,
 		Example: `  unmix separate array.sigmf-meta -o stations
   unmix separate array.sigmf-meta --tune 433.92M --bandwidth 50k -o stations
   unmix separate array.sigmf-meta --scan -o stations
   unmix separate left.sigmf-meta right.sigmf-meta -o stations --force
-  unmix separate array.sigmf-meta -o - --only 2 > second.cf32`,
+  unmix separate array.sigmf-meta -o - --only 2 > second.cf32
+  unmix separate airband.sigmf-meta --scan --demod am -o voices`,
 		Args: needInput,
 		RunE: f.separate,
 	}

@@ -174,7 +174,7 @@ func BenchmarkTwoHackRFs(b *testing.B) {
 	var messages strings.Builder
 	cmd := newLiveCommand()
 	cmd.SetErr(&messages)
-	found, err := run(b.Context(), cmd, p)
+	found, err := run(b.Context(), cmd, p, nil)
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -79,7 +79,10 @@ func (w *Writer) Write(start int64, data []byte) error {
 		return err
 	}
 	n, err := w.data.Write(data)
-	w.runs[len(w.runs)-1].frames += int64(n / w.header.Layout.FrameSize())
+	last, size := &w.runs[len(w.runs)-1], int64(w.header.Layout.FrameSize())
+	if last.frames += int64(n) / size; err != nil {
+		_ = w.data.Truncate((last.stored + last.frames) * size) // a full disk may have taken part of a frame
+	}
 	return err
 }
 

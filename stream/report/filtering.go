@@ -28,7 +28,7 @@ func (r *Report) Through(f *stream.Filtering) {
 	step := int64(f.Input.Rate / r.Input.Rate)
 	r.Input = InputOf(f.Input)
 
-	counts := []*int64{&r.Samples, &r.Dropped, &r.Missing, &r.Flaws.Zeros}
+	counts := []*int64{&r.Samples, &r.Dropped, &r.Missing, &r.Flaws.Zeros, &r.Output.Lost}
 	for i := range r.Stations {
 		s := &r.Stations[i]
 		counts = append(counts, &s.SamplesOn, &s.Bridged)

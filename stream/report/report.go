@@ -30,12 +30,20 @@ type Report struct {
 	Dropped   int64      `json:"dropped"` // read, but thrown away for lack of time
 	Missing   int64      `json:"missing"` // in the input's own gaps
 	Flaws     Flaws      `json:"flaws"`
+	Output    Output     `json:"output"`
 	Alignment *Alignment `json:"alignment,omitempty"`
 	Tuned     *Tuned     `json:"tuned,omitempty"`
 	Removed   *float64   `json:"noise_removed_db,omitempty"`
 	Scan      *Scan      `json:"scan,omitempty"`
 	Stations  []Station  `json:"stations"`
 	Truncated bool       `json:"truncated,omitempty"` // there were more stations than a report holds
+}
+
+// Output says what the folder or the pipe did not get as it was.
+type Output struct {
+	Lost    int64 `json:"lost"`           // separated, but not written: it fell behind a live input, or its disk was full
+	Clipped int64 `json:"clipped_values"` // too large for its sample type
+	Full    bool  `json:"disk_full,omitempty"`
 }
 
 // Scan says how a scan went.

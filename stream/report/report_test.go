@@ -60,7 +60,7 @@ func TestReport(t *testing.T) {
 		"version": 1,
 		"method": {"contrast": "automatic", "update": "automatic", "orthogonalization": "automatic"},
 		"input": {"name": "rx", "format": "sigmf", "channels": 2, "sample_rate": 1000, "frequency": 433920000},
-		"lanes": 2, "samples": 1000, "dropped": 100, "missing": 0,
+		"lanes": 2, "samples": 1000, "dropped": 100, "missing": 0, "output": {"lost": 0, "clipped_values": 0},
 		"flaws": {"invalid_values": 0, "clipped_values": 7, "zero_samples": 0},
 		"stations": [
 			{"id": 1, "lanes": [1], "level_dbfs": -10, "steering": [[1, 0], [0, 0.5]], "samples_on": 200,
@@ -83,7 +83,7 @@ func TestReport(t *testing.T) {
   Station   Antenna 1   Antenna 2
         1  1.00    0°  0.50   90°
         2  0.25  180°  1.00    0°
-100 samples (0.100 s) were dropped: the separator or an output fell behind.
+100 samples (0.100 s) were dropped: the separator fell behind.
 7 of 4000 I and Q values are clipped: lower the gain.
 `
 	if got := r.Table(); got != table {

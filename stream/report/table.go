@@ -124,11 +124,19 @@ func (r *Report) writeTroubles(text *strings.Builder) {
 			fmt.Fprintf(text, "%d of %d I and Q values %s.\n", n, 2*int64(r.Input.Channels)*r.Samples, what)
 		}
 	}
-	samples(r.Dropped, "were dropped: the separator or an output fell behind")
+	samples(r.Dropped, "were dropped: the separator fell behind")
+	if r.Output.Full {
+		samples(r.Output.Lost, "were not written: the disk was full")
+	} else {
+		samples(r.Output.Lost, "were not written: the output fell behind")
+	}
 	samples(r.Missing, "are missing from the input")
 	samples(r.Flaws.Zeros, "lie in runs of zeros: check the receiver's link for dropouts, and that its gain is not too low")
 	values(r.Flaws.Clipped, "are clipped: lower the gain")
 	values(r.Flaws.Invalid, "are NaN, infinite or absurd, and were taken as zero: check the sample type, and what wrote the input")
+	if r.Output.Clipped > 0 {
+		fmt.Fprintf(text, "%d I and Q values were clipped in the output: --out-format cf32 holds any level.\n", r.Output.Clipped)
+	}
 }
 
 func (r *Report) seconds(frames int64) string {

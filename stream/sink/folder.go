@@ -7,23 +7,29 @@ import (
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/ica"
 	"github.com/unmix-sdr/unmix/stream"
+	"github.com/unmix-sdr/unmix/stream/disk"
 )
 
-// Folder writes a SigMF recording for each lane: source-1 always, and any other from its first station on. Such a
-// recording begins with a lead-in, so that a decoder has heard the noise before the station comes. Its annotations say
-// which station is on when.
+// Folder writes a recording for each lane: source-1 always, and any other from its first station on. Such a recording
+// begins with a lead-in, so that a decoder has heard the noise before the station comes. It is SigMF, whose annotations
+// say which station is on when, unless the Encoding asks for WAV. Writing fails with disk.ErrFull while there is still
+// room to complete the files.
 //
 // From a scan, each channel has lanes of its own, at its own rate and frequency, which skip the time that it is closed.
 type Folder struct {
+	encoder
 	dir      string
 	options  FolderOptions
+	room     *disk.Guard
 	whole    *recordings // nil in a scan
 	channels map[*stream.Channel]*recordings
-	begun    bool // source-1 exists
+	span     [1]ica.Span // of a part
+	begun    bool        // source-1 exists
 }
 
 // FolderOptions configure a Folder.
 type FolderOptions struct {
+	Encoding
 	Lanes     int
 	Rate      float64  // frames a second
 	Frequency float64  // Hz at the centre
@@ -34,7 +40,8 @@ type FolderOptions struct {
 
 // NewFolder makes the folder if need be and, unless it is for a scan, begins the first lane's recording.
 func NewFolder(dir string, o FolderOptions) (*Folder, error) {
-	f := &Folder{dir: dir, options: o, channels: map[*stream.Channel]*recordings{}}
+	f := &Folder{dir: dir, options: o, room: disk.NewGuard(dir), channels: map[*stream.Channel]*recordings{}}
+	f.Encoding = o.Encoding
 	err := prepare(dir, o)
 	if err == nil && !o.Scan {
 		err = f.beginWhole()
@@ -51,7 +58,7 @@ func (f *Folder) beginWhole() (err error) {
 		numbers[lane] = lane
 	}
 	f.begun = true
-	f.whole, err = newRecordings(f.dir, f.options.Rate, f.options.Frequency, numbers, leadInFrames)
+	f.whole, err = newRecordings(f, f.options.Rate, f.options.Frequency, numbers, leadInFrames)
 	return err
 }
 
@@ -60,20 +67,21 @@ func (f *Folder) ReportPath() string { return filepath.Join(f.dir, reportName) }
 
 // Write appends a block to the recordings.
 func (f *Folder) Write(lanes *dsp.Block, spans []ica.Span) error {
-	return f.whole.write(lanes, spans...)
+	return f.whole.write(lanes, spans)
 }
 
 // WritePart appends a part to its channel's recordings.
 func (f *Folder) WritePart(p *stream.Part) (err error) {
 	c, r := p.Channel, f.channels[p.Channel]
 	if r == nil {
-		if r, err = newRecordings(f.dir, c.Rate, c.Frequency, p.Numbers, min(leadInFrames/c.Decimation, narrowLeadIn)); err != nil {
+		if r, err = newRecordings(f, c.Rate, c.Frequency, p.Numbers, min(leadInFrames/c.Decimation, narrowLeadIn)); err != nil {
 			return err
 		}
 		f.channels[c], f.begun = r, true
 	}
 	r.numbers = p.Numbers
-	return r.write(p.Lanes, ica.Span{Start: p.Lanes.Start, End: p.Lanes.End(), Stations: p.Stations})
+	f.span[0] = ica.Span{Start: p.Lanes.Start, End: p.Lanes.End(), Stations: p.Stations}
+	return r.write(p.Lanes, f.span[:])
 }
 
 // Forget completes a channel's recordings.

@@ -6,26 +6,36 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"slices"
 	"syscall"
 
 	"golang.org/x/term"
 
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/audio"
+	"github.com/unmix-sdr/unmix/dsp/vec"
 	"github.com/unmix-sdr/unmix/ica"
 	"github.com/unmix-sdr/unmix/stream"
 )
 
-// Pipe writes lanes as a bare stream of CF32 samples. Such a stream cannot mark a gap, so its two sides simply meet.
+// Pipe writes lanes, interleaved, as a bare stream of samples or of audio. Such a stream cannot mark a gap, so its two
+// sides simply meet.
 type Pipe struct {
-	w    io.Writer
-	only int
-	lane laneBuffer
+	encoder
+	w      io.Writer
+	only   int
+	header []byte // that is yet to be sent
+	lane   laneBuffer
+
+	voices       []*audio.Demodulator // for each lane that is written; nil unless demodulating
+	sound, mixed []float32            // a lane after another, and interleaved
 }
 
 // PipeOptions configure a Pipe.
 type PipeOptions struct {
-	Only   int      // the one lane to write, from 1; 0 for all, interleaved
+	Encoding
+	Lanes  int
+	Rate   float64  // frames a second
+	Only   int      // the one lane to write, from 1; 0 for all
 	Inputs []string // files that must not be written to
 }
 
@@ -41,14 +51,51 @@ func NewPipe(w io.Writer, o PipeOptions) (*Pipe, error) {
 			}
 		}
 	}
-	return &Pipe{w: w, only: o.Only}, nil
+	p := &Pipe{w: w, only: o.Only}
+	if p.Encoding = o.Encoding; o.Only > 0 {
+		o.Lanes = 1
+	}
+	format := wavFormat{2 * o.Lanes, o.Rate}
+	if o.Demod != "" {
+		format = wavFormat{o.Lanes, audio.Rate}
+		for range o.Lanes {
+			p.voices = append(p.voices, p.newVoice(o.Rate))
+		}
+	}
+	if o.WAV {
+		p.header = format.appendHeader(nil, endless)
+	}
+	return p, nil
 }
 
 // Write sends a block on. It returns stream.ErrEnough once the reader has closed the pipe.
-func (p *Pipe) Write(lanes *dsp.Block, _ []ica.Span) error {
-	data := lanes.Data
-	if p.only > 0 {
-		data = p.lane.take(lanes, p.only-1)
+func (p *Pipe) Write(lanes *dsp.Block, spans []ica.Span) error {
+	switch first := max(p.only-1, 0); {
+	case p.voices != nil:
+		p.sound = p.sound[:0]
+		for i, voice := range p.voices {
+			p.sound = p.demodulate(p.sound, voice, first+i, lanes.Start, p.lane.take(lanes, first+i), spans)
+		}
+		return p.sendSound()
+	case p.only > 0:
+		return p.send(p.encode(p.lane.take(lanes, first)))
+	}
+	return p.send(p.encode(lanes.Samples()))
+}
+
+// sendSound interleaves the lanes, which have all given as much, having all taken as much.
+func (p *Pipe) sendSound() error {
+	lanes, n := len(p.voices), len(p.sound)/len(p.voices)
+	if n == 0 {
+		return nil
+	}
+	vec.Transpose(vec.Dense(resize(&p.mixed, len(p.sound)), n, lanes), vec.Dense(p.sound, lanes, n))
+	return p.send(p.pcm(p.mixed))
+}
+
+func (p *Pipe) send(data []byte) error {
+	if p.header != nil {
+		data, p.header = append(p.header, data...), nil
 	}
 	_, err := p.w.Write(data)
 	const noData = syscall.Errno(232) // ERROR_NO_DATA, Windows' word for EPIPE
@@ -58,19 +105,17 @@ func (p *Pipe) Write(lanes *dsp.Block, _ []ica.Span) error {
 	return err
 }
 
-// Close does nothing, since nothing is held back.
-func (*Pipe) Close() error { return nil }
-
-// laneBuffer is room for one lane of a block.
-type laneBuffer []byte
-
-// take returns a lane's samples, which are valid until the next call.
-func (buf *laneBuffer) take(lanes *dsp.Block, lane int) []byte {
-	if lanes.Layout.Channels == 1 {
-		return lanes.Data
+// Close sends the last of the audio, if anyone still reads it.
+func (p *Pipe) Close() error {
+	if p.voices == nil {
+		return nil
 	}
-	size := lanes.Len() * dsp.CF32.Size()
-	*buf = slices.Grow((*buf)[:0], size)[:size]
-	lanes.Channel(*buf, lane)
-	return *buf
+	p.sound = p.sound[:0]
+	for _, voice := range p.voices {
+		p.sound = voice.Flush(p.sound)
+	}
+	if err := p.sendSound(); !errors.Is(err, stream.ErrEnough) {
+		return err
+	}
+	return nil
 }

@@ -2,47 +2,42 @@ package sink
 
 import (
 	"cmp"
-	"fmt"
-	"path/filepath"
 
 	"github.com/unmix-sdr/unmix/dsp"
-	"github.com/unmix-sdr/unmix/hw/sigmf"
 	"github.com/unmix-sdr/unmix/ica"
 )
 
-// recordings are the files of lanes that come in one block: those of the whole band, or of one channel.
+// recordings are the tracks of lanes that come in one block: those of the whole band, or of one channel.
 type recordings struct {
-	dir     string
-	header  sigmf.Header
-	numbers []int           // for each lane, that of its file, from 0
-	files   []*sigmf.Writer // for each lane; nil until it has a station
-	heard   []activity      // for each lane
-	unused  int             // lanes without a file
-	past    *leadIn         // nil once all lanes have a file
-	lane    laneBuffer
+	folder          *Folder
+	rate, frequency float64
+	numbers         []int      // for each lane, that of its file, from 0
+	tracks          []track    // for each lane; nil until it has a station
+	heard           []activity // for each lane
+	unused          int        // lanes without a track
+	past            *leadIn    // nil once all lanes have a track
+	lane            laneBuffer
 }
 
 // newRecordings begins the first lane's recording. The others lead in with up to the given number of frames.
-func newRecordings(dir string, rate, frequency float64, numbers []int, leadIn int) (*recordings, error) {
+func newRecordings(f *Folder, rate, frequency float64, numbers []int, leadIn int) (*recordings, error) {
 	lanes := len(numbers)
 	r := &recordings{
-		dir:     dir,
-		header:  sigmf.Header{Layout: dsp.Layout{Format: dsp.CF32, Channels: 1}, Rate: rate, Frequency: frequency},
-		numbers: numbers,
-		files:   make([]*sigmf.Writer, lanes), heard: make([]activity, lanes), unused: lanes, past: newLeadIn(lanes, leadIn),
+		folder: f, rate: rate, frequency: frequency, numbers: numbers,
+		tracks: make([]track, lanes), heard: make([]activity, lanes), unused: lanes, past: newLeadIn(lanes, leadIn),
 	}
-	return r, r.begin(0, 0)
+	return r, r.begin(0, 0, nil)
 }
 
-func (r *recordings) write(lanes *dsp.Block, spans ...ica.Span) error {
+func (r *recordings) write(lanes *dsp.Block, spans []ica.Span) error {
 	for _, span := range spans {
 		for _, station := range span.Stations {
 			r.heard[station.Lane].add(station, span.Start, span.End)
 		}
 	}
-	for lane, file := range r.files {
-		if file != nil {
-			if err := file.Write(lanes.Start, r.lane.take(lanes, lane)); err != nil {
+	for lane, t := range r.tracks {
+		if t != nil {
+			if err := t.write(lanes.Start, r.lane.take(lanes, lane), spans); err != nil {
 				return err
 			}
 		}
@@ -55,8 +50,8 @@ func (r *recordings) write(lanes *dsp.Block, spans ...ica.Span) error {
 	r.past.add(lanes)
 	for _, span := range spans {
 		for _, station := range span.Stations {
-			if r.files[station.Lane] == nil {
-				if err := r.begin(station.Lane, span.Start-r.past.frames); err != nil {
+			if r.tracks[station.Lane] == nil {
+				if err := r.begin(station.Lane, span.Start-r.past.frames, spans); err != nil {
 					return err
 				}
 			}
@@ -66,16 +61,16 @@ func (r *recordings) write(lanes *dsp.Block, spans ...ica.Span) error {
 }
 
 // begin creates a lane's recording, with all that is remembered from the given frame on.
-func (r *recordings) begin(lane int, from int64) error {
-	file, err := sigmf.Create(filepath.Join(r.dir, fmt.Sprintf("source-%d", r.numbers[lane]+1)), r.header, false)
+func (r *recordings) begin(lane int, from int64, spans []ica.Span) error {
+	t, err := r.newTrack(lane)
 	if err != nil {
 		return err
 	}
-	r.files[lane] = file
+	r.tracks[lane] = t
 	r.unused--
 	for _, b := range r.past.blocks {
 		skip := min(max(from-b.Start, 0), int64(b.Len()))
-		if err := file.Write(b.Start+skip, r.lane.take(b, lane)[int(skip)*dsp.CF32.Size():]); err != nil {
+		if err := t.write(b.Start+skip, r.lane.take(b, lane)[skip:], spans); err != nil {
 			return err
 		}
 	}
@@ -83,10 +78,9 @@ func (r *recordings) begin(lane int, from int64) error {
 }
 
 func (r *recordings) close() (err error) {
-	for lane, file := range r.files {
-		if file != nil {
-			r.heard[lane].annotate(file)
-			err = cmp.Or(err, file.Close())
+	for lane, t := range r.tracks {
+		if t != nil {
+			err = cmp.Or(err, t.close(r.heard[lane]))
 		}
 	}
 	return err

@@ -11,7 +11,7 @@ import (
 const reportName = "report.json"
 
 // result matches the name of any file that a run leaves in its folder.
-var result = regexp.MustCompile(`^(source-\d+\.sigmf-(meta|data)|` + regexp.QuoteMeta(reportName) + `)$`)
+var result = regexp.MustCompile(`^(source-\d+(\.sigmf-(meta|data)|(_\d+Hz)?(_\d+\.\d{3}s)?\.wav)|` + regexp.QuoteMeta(reportName) + `)$`)
 
 // prepare makes dir a folder with no results in it. If it refuses, it has changed nothing.
 func prepare(dir string, o FolderOptions) error {

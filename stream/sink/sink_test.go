@@ -113,10 +113,10 @@ func contents(t *testing.T, dir string) map[string]string {
 }
 
 func TestEarlierResultsNeedForce(t *testing.T) {
-	for _, name := range []string{"report.json", "source-1.sigmf-meta", "source-12.sigmf-data"} {
+	for _, name := range []string{"report.json", "source-1.sigmf-meta", "source-12.sigmf-data", "source-2.wav", "source-1_7000Hz_00012.500s.wav"} {
 		dir := filepath.Join(t.TempDir(), "run [1]")
 		must(t, os.Mkdir(dir, 0o700))
-		before := map[string]string{name: "old", "source-1.wav": "mine"}
+		before := map[string]string{name: "old", "source-1-best.wav": "mine"}
 		for name, text := range before {
 			must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 		}
@@ -138,7 +138,7 @@ func TestEarlierResultsNeedForce(t *testing.T) {
 		folder, err := NewFolder(dir, FolderOptions{Lanes: 2, Force: true})
 		must(t, err)
 		must(t, folder.Close())
-		if after := contents(t, dir); len(after) != 3 || after[name] == "old" || after["source-1.wav"] != "mine" {
+		if after := contents(t, dir); len(after) != 3 || after[name] == "old" || after["source-1-best.wav"] != "mine" {
 			t.Errorf("%s: forcing left %v", name, after)
 		}
 	}
