@@ -66,6 +66,10 @@ func (f *outputFlags) encoding(p stream.Runner) (e sink.Encoding) {
 
 // write runs a pipeline into the output, which may not be one of the input files, and into any other sinks.
 func (f *outputFlags) write(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string, others ...stream.Sink) error {
+	if rate := p.Info().Rate; f.demod != "" && (rate < audio.MinRate || rate > audio.MaxRate) {
+		return fmt.Errorf("--demod takes %.0f to %.0f samples a second, and the lanes have %g: check --rate and --bandwidth",
+			audio.MinRate, audio.MaxRate, rate)
+	}
 	switch f.path {
 	case "":
 		_, err := run(ctx, cmd, p, nil, others...)

@@ -18,6 +18,12 @@ import (
 // Rate is the samples of sound in a second.
 const Rate = 48000
 
+// The rates of complex samples, in Hz, that a Demodulator takes.
+const (
+	MinRate = 1e3
+	MaxRate = 250e6
+)
+
 const (
 	widestBin = 400 // Hz, of the spectra in which a station is found
 	segments  = 4   // spectra in a frame, which thus lasts 10 to 20 ms
@@ -37,8 +43,9 @@ type Demodulator struct {
 	detector detector
 	sound    *stage
 	leveller leveller
-	squelch  squelch
-	sensor   *sensor // nil unless it works the squelch
+	sensor   sensor
+	squelch  Squelch
+	gate     gate
 }
 
 // stage is a filter, with room for what it gives.
@@ -52,13 +59,13 @@ func (s *stage) pass(t dsp.Tile) dsp.Tile {
 	return s.out
 }
 
-// New returns a Demodulator for samples at a rate in Hz. The mode is one of Modes.
+// New returns a Demodulator for samples at a rate from MinRate to MaxRate. The mode is one of Modes.
 func New(mode Mode, rate float64) *Demodulator {
 	m, ok := designs[mode]
 	if !ok {
 		panic("audio: no such mode")
 	}
-	d := &Demodulator{pace: 1, detector: newDetector(m), leveller: leveller{design: m}}
+	d := &Demodulator{pace: 1, detector: newDetector(m), sensor: sensor{design: m}, leveller: leveller{design: m}}
 	bins := 1 << max(bits.Len(uint(rate/widestBin)), 4)
 	d.frame.Resize(1, segments*bins)
 	if d.shifter.Frequency = -m.middle / rate; m.core > 0 {
@@ -83,31 +90,18 @@ func New(mode Mode, rate float64) *Demodulator {
 	return d
 }
 
-// Squelch says whether the samples from here on are without a station, and so to be silenced. At first they are not.
-// The sound fades in before a station comes, and out after it has gone.
-func (d *Demodulator) Squelch(idle bool) {
-	if d.sensor == nil {
-		d.squelch.idle = idle
-	}
-}
-
-// AutoSquelch is for a caller who cannot tell when a station is on, and comes before the first samples. AM and FM then
-// silence noise by themselves, in place of Squelch. A sideband has no carrier to go by, and is left as it is.
-func (d *Demodulator) AutoSquelch() {
-	if d.finder != nil {
-		d.sensor, d.squelch.idle = &sensor{design: d.detector.design}, true
-	}
-}
+// SetSquelch applies to the samples from here on. At first it is Open. The sound fades in before a station comes, and out
+// after it has gone.
+func (d *Demodulator) SetSquelch(s Squelch) { d.squelch = s }
 
 // Append takes the next samples, which are finite, and appends to dst the sound that is ready. It lies within ±1.
 func (d *Demodulator) Append(dst []float32, z []complex64) []float32 {
 	for len(z) > 0 {
 		n := min(len(z), d.frame.Len()-d.filled)
 		d.frame.Slice(d.filled, d.filled+n).Load(z[:n])
-		if d.sensor == nil {
-			d.squelch.note(d.time(d.taken), d.time(d.taken+int64(n)))
-		}
 		d.taken, z = d.taken+int64(n), z[n:]
+		d.gate.open.extend(d.time(d.taken), d.squelch == Open)
+		d.gate.auto.extend(d.time(d.taken), d.squelch == Auto)
 		if d.filled += n; d.filled == d.frame.Len() {
 			dst = d.hear(dst)
 		}
@@ -118,7 +112,7 @@ func (d *Demodulator) Append(dst []float32, z []complex64) []float32 {
 // Flush ends the stream, and appends the rest of the sound, so that it lasts as long as the samples did.
 func (d *Demodulator) Flush(dst []float32) []float32 {
 	end := len(dst) + int(d.time(d.taken)-d.leveller.given)
-	d.squelch.known = math.MaxInt64
+	d.gate.open.extend(math.MaxInt64, false)
 	for len(dst) < end {
 		d.frame.Slice(d.filled, d.frame.Len()).Clear()
 		dst = d.hear(dst)
@@ -138,16 +132,14 @@ func (d *Demodulator) hear(dst []float32) []float32 {
 		t = s.pass(t)
 	}
 	if t.Len() > 0 {
-		if d.sensor != nil {
-			d.sensor.judge(t, &d.squelch)
-		}
+		d.sensor.judge(t, &d.gate.sensed)
 		t = d.sound.pass(d.detector.detect(t))
 	}
 	if t.Len() > 0 {
 		vec.Blank(t.Row(0), t.Row(0), dsp.Absurd) // whatever has overflowed
 		d.leveller.waiting = append(d.leveller.waiting, t.Row(0)...)
 	}
-	return d.leveller.give(dst, &d.squelch)
+	return d.leveller.give(dst, &d.gate)
 }
 
 // tune brings the station to 0 Hz. It glides, since FM would turn a step into a click.

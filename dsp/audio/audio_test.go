@@ -205,7 +205,7 @@ func TestSquelchKeepsTheStartAndTheTime(t *testing.T) {
 		d := New(mode, rate)
 		var sound []float32
 		for i, part := range [][]complex64{z[:on*rate], z[on*rate : off*rate], z[off*rate:]} {
-			d.Squelch(i != 1)
+			d.SetSquelch([]Squelch{Shut, Open, Shut}[i])
 			sound = d.Append(sound, part)
 		}
 		sound = d.Flush(sound)
@@ -300,7 +300,7 @@ func TestAutoSquelch(t *testing.T) {
 			return s(t)
 		}, c.rate, 1.5, 0.25) // 12 dB in 10 kHz
 		d := New(c.mode, c.rate)
-		d.AutoSquelch()
+		d.SetSquelch(Auto)
 		sound := d.Flush(d.Append(nil, z))
 		if !slices.Equal(during(sound, on, off), during(listen(c.mode, c.rate, z), on, off)) {
 			t.Errorf("%v: the squelch changes the transmission", c)

@@ -52,9 +52,9 @@ type leveller struct {
 type measure struct{ carrier, peak float64 }
 
 // give appends each hop whose gain can be told.
-func (l *leveller) give(dst []float32, s *squelch) []float32 {
+func (l *leveller) give(dst []float32, g *gate) []float32 {
 	rest := l.waiting
-	for ; len(rest) >= 2*hop && s.knows(l.given+hop); rest = rest[hop:] {
+	for ; len(rest) >= 2*hop && g.knows(l.given+hop); rest = rest[hop:] {
 		if l.given == 0 {
 			l.carrier = newSmoother(Rate / (2 * math.Pi * carrierCorner))
 			l.carrier.value = vec.Sum(rest[:hop]) / hop
@@ -63,7 +63,7 @@ func (l *leveller) give(dst []float32, s *squelch) []float32 {
 		this := l.ahead
 		l.ahead = l.measure(rest[hop : 2*hop])
 		gain := l.choose(measure{(this.carrier + l.ahead.carrier) / 2, max(this.peak, l.ahead.peak)})
-		if l.given += hop; !s.isOpen(l.given) {
+		if l.given += hop; !g.isOpen(l.given) {
 			gain = 0
 		}
 		if l.given == hop {

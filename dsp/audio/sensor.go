@@ -19,21 +19,25 @@ const (
 type sensor struct {
 	design
 	re, im, envelope []float32 // the first two wait to be judged
-	time             int64     // of the first, in samples of sound
+	hears            bool
 }
 
-// judge takes the next samples of the channel, and works the squelch.
-func (s *sensor) judge(t dsp.Tile, gate *squelch) {
+// judge takes the next samples of the channel, and notes when it hears a carrier.
+func (s *sensor) judge(t dsp.Tile, sensed *timeline) {
+	if s.core == 0 {
+		sensed.extend(math.MaxInt64, false)
+		return
+	}
 	s.re, s.im = append(s.re, t.Row(0)...), append(s.im, t.Row(1)...)
 	n, done := int(s.rate)*look/Rate, 0
-	for ; done+n <= len(s.re); done, s.time = done+n, s.time+look {
+	for ; done+n <= len(s.re); done += n {
 		re, im := s.re[done:][:n], s.im[done:][:n]
 		steady, opens, closes := s.steady(re, im)
-		if !gate.idle {
+		if s.hears {
 			opens = closes
 		}
-		gate.idle = !(steady > opens*(vec.Energy(re)+vec.Energy(im)))
-		gate.note(s.time, s.time+look)
+		s.hears = steady > opens*(vec.Energy(re)+vec.Energy(im))
+		sensed.extend(sensed.known+look, s.hears)
 	}
 	s.re, s.im = slices.Delete(s.re, 0, done), slices.Delete(s.im, 0, done)
 }

@@ -8,32 +8,50 @@ const (
 	tail = 3 * hop
 )
 
-// squelch remembers when there is a station, until the sound of that time comes out. Times are in samples of sound.
-type squelch struct {
-	idle  bool
-	known int64      // how far the caller has come
-	open  []interval // in order, and apart
+// Squelch is what a caller knows of whether a station is on.
+type Squelch int
+
+// The states of the squelch.
+const (
+	Open Squelch = iota
+	Shut
+	Auto // open while a carrier is heard, so never for a sideband
+)
+
+// gate remembers when there is a station, until the sound of that time comes out.
+type gate struct{ open, auto, sensed timeline }
+
+// knows reports whether it is settled if the sound is open at a time.
+func (g *gate) knows(at int64) bool { return at+lead < min(g.open.known, g.sensed.known) }
+
+// isOpen is asked for times in order.
+func (g *gate) isOpen(at int64) bool {
+	open, auto, sensed := g.open.covers(at), g.auto.covers(at), g.sensed.covers(at)
+	return open || auto && sensed
+}
+
+// timeline is when something holds, with the lead and the tail. Times are in samples of sound.
+type timeline struct {
+	known int64      // how far it has been told
+	holds []interval // in order, and apart
 }
 
 type interval struct{ from, to int64 }
 
-// note takes the next stretch of time.
-func (s *squelch) note(from, to int64) {
-	s.known = to
-	switch last := len(s.open) - 1; {
-	case s.idle:
-	case last >= 0 && s.open[last].to >= from-lead:
-		s.open[last].to = to + tail
+// extend takes the time up to an end.
+func (t *timeline) extend(end int64, holds bool) {
+	switch last := len(t.holds) - 1; {
+	case !holds:
+	case last >= 0 && t.holds[last].to >= t.known-lead:
+		t.holds[last].to = end + tail
 	default:
-		s.open = append(s.open, interval{from - lead, to + tail})
+		t.holds = append(t.holds, interval{t.known - lead, end + tail})
 	}
+	t.known = end
 }
 
-// knows reports whether it is settled if the sound is open at a time.
-func (s *squelch) knows(at int64) bool { return at+lead < s.known }
-
-// isOpen is asked for times in order.
-func (s *squelch) isOpen(at int64) bool {
-	s.open = slices.DeleteFunc(s.open, func(i interval) bool { return i.to < at })
-	return len(s.open) > 0 && s.open[0].from <= at
+// covers forgets all before the time that it is asked for.
+func (t *timeline) covers(at int64) bool {
+	t.holds = slices.DeleteFunc(t.holds, func(i interval) bool { return i.to < at })
+	return len(t.holds) > 0 && t.holds[0].from <= at
 }

@@ -46,31 +46,34 @@ func (e *encoder) pcm(sound []float32) []byte {
 	return e.bytes[:len(sound)*wordSize]
 }
 
-func (e *encoder) newVoice(rate float64) *audio.Demodulator {
-	d := audio.New(e.Demod, rate)
-	if e.Blind {
-		d.AutoSquelch()
-	}
-	return d
-}
-
-// demodulate appends the audio of a lane's samples, of which the first is the frame start. It is squelched wherever the
-// spans have no station on that lane.
+// demodulate appends the audio of a lane's samples, of which the first is the frame start. Outside the spans it is taken
+// to have no station.
 func (e *encoder) demodulate(dst []float32, d *audio.Demodulator, lane int, start int64, z []complex64, spans []ica.Span) []float32 {
 	done := 0
-	until := func(frame int64, idle bool) {
+	until := func(frame int64, stations []ica.Station) {
 		end := int(min(max(frame-start, int64(done)), int64(len(z))))
-		d.Squelch(idle && !e.Blind)
+		d.SetSquelch(e.squelch(lane, stations))
 		dst, done = d.Append(dst, z[done:end]), end
 	}
 	for _, span := range spans {
-		if slices.ContainsFunc(span.Stations, func(s ica.Station) bool { return s.Lane == lane }) {
-			until(span.Start, true)
-			until(span.End, false)
-		}
+		until(span.Start, nil)
+		until(span.End, span.Stations)
 	}
-	until(start+int64(len(z)), true)
+	until(start+int64(len(z)), nil)
 	return dst
+}
+
+// squelch says how to listen to a lane while the given stations are on.
+func (e *encoder) squelch(lane int, stations []ica.Station) audio.Squelch {
+	switch {
+	case e.Blind && (e.Demod == audio.USB || e.Demod == audio.LSB):
+		return audio.Open
+	case e.Blind, lane == 0 && len(stations) == 0: // a narrow station may be clear, yet too weak to show in a wide lane
+		return audio.Auto
+	case slices.ContainsFunc(stations, func(s ica.Station) bool { return s.Lane == lane }):
+		return audio.Open
+	}
+	return audio.Shut
 }
 
 // laneBuffer is room for one lane of a block.

@@ -187,3 +187,17 @@ func TestFolderStopsBeforeTheDiskIsFull(t *testing.T) {
 		}
 	}
 }
+
+func TestCarrierOpensTheFirstLaneOfAnIdleBand(t *testing.T) {
+	var piped bytes.Buffer
+	pipe, err := NewPipe(&piped, PipeOptions{Encoding: Encoding{Demod: audio.AM}, Lanes: 2, Rate: 8000})
+	must(t, err)
+	am := func(frame int64, _ int) complex64 { return complex(0.02+real(tones(frame, 0)), 0) }
+	must(t, pipe.Write(filled(2, 0, 8000, am), []ica.Span{{End: 4000}, {Start: 4000, End: 8000, Stations: []ica.Station{{Lane: 1}}}}))
+	must(t, pipe.Close())
+	sound := words(piped.Bytes())
+	got := [...]float64{amplitude(sound, 2, 0.2, 1e3), amplitude(sound[1:], 2, 0.2, 1e3), amplitude(sound, 2, 0.7, 1e3)}
+	if got[0] < 0.25 || got[1] != 0 || got[2] != 0 {
+		t.Errorf("lane 1 has %.2f and lane 2 %.2f; once the station is told to be on lane 2, lane 1 has %.2f", got[0], got[1], got[2])
+	}
+}

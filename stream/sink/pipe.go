@@ -59,7 +59,7 @@ func NewPipe(w io.Writer, o PipeOptions) (*Pipe, error) {
 	if o.Demod != "" {
 		format = wavFormat{o.Lanes, audio.Rate}
 		for range o.Lanes {
-			p.voices = append(p.voices, p.newVoice(o.Rate))
+			p.voices = append(p.voices, audio.New(o.Demod, o.Rate))
 		}
 	}
 	if o.WAV {

@@ -91,7 +91,7 @@ func (t *audioTrack) write(start int64, z []complex64, spans []ica.Span) error {
 		if err := t.flush(); err != nil {
 			return err
 		}
-		t.voice, t.at = t.newVoice(t.rate), int64(math.Round(float64(start)*audio.Rate/t.rate))
+		t.voice, t.at = audio.New(t.Demod, t.rate), int64(math.Round(float64(start)*audio.Rate/t.rate))
 	}
 	t.next, t.sound = start+int64(len(z)), t.demodulate(t.sound[:0], t.voice, t.lane, start, z, spans)
 	return t.save()
