@@ -4,6 +4,7 @@ package hw
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/dsp/align"
@@ -20,6 +21,10 @@ type Info struct {
 	Live      bool    // frames arrive at their own pace and cannot be held back
 	Replayed  bool    // though live, it is a recording or a simulation that is played at its own pace
 	Coherent  bool    // the channels come from one clock and start together
+
+	// Of a recording only:
+	Stored string        // the sample type in the file, which may be converted to the layout's
+	Length time.Duration // of all of it, gaps included, whichever part is played and however often; 0 if unknown
 }
 
 // Source is a stream of frames from an array of antennas. One goroutine uses it at a time.

@@ -69,6 +69,33 @@ func timeFlag(cmd *cobra.Command, flag, usage string, value *time.Duration) {
 	})
 }
 
+// seconds is a flag for a time in a recording, written as 1m30s or as a bare 90.
+type seconds struct {
+	value *time.Duration
+	least time.Duration
+}
+
+func (s *seconds) Set(text string) error {
+	t, err := time.ParseDuration(text)
+	if v, notBare := strconv.ParseFloat(text, 64); notBare == nil {
+		t, err = time.ParseDuration(strconv.FormatFloat(v, 'f', -1, 64) + "s")
+	}
+	if err != nil || t < s.least {
+		return errors.New("want a positive time, such as 90, 1m30s or 250ms")
+	}
+	*s.value = t
+	return nil
+}
+
+func (s *seconds) String() string {
+	if *s.value == 0 {
+		return ""
+	}
+	return s.value.String()
+}
+
+func (*seconds) Type() string { return "TIME" }
+
 // gains is a flag for a list of gains in dB.
 type gains []float64
 

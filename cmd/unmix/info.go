@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -20,7 +21,8 @@ func newInfoCommand() *cobra.Command {
 		Use:   "info INPUT...",
 		Short: "Say what a recording holds",
 		Long: `Info prints a recording's format, channels, sample rate, centre frequency and length.
-Several inputs are described as the one array that they make.`,
+It reads SigMF, WAV, raw, .sdriq, .npy and .iqf files. Several inputs are described as
+the one array that they make.`,
 		Example: `  unmix info array.sigmf-meta
   unmix info left.sigmf-meta right.sigmf-meta --json`,
 		Args: needInput,
@@ -41,20 +43,23 @@ Several inputs are described as the one array that they make.`,
 }
 
 func printInfo(w io.Writer, info hw.Info) error {
-	seconds := 0.0
+	duration := 0.0
 	if info.Rate > 0 {
-		seconds = float64(info.Samples) / info.Rate
+		duration = float64(info.Samples) / info.Rate
 	}
-	_, err := fmt.Fprintf(w, `Format       %s, %v
+	_, err := fmt.Fprintf(w, `Format       %s, %s
 Channels     %d
 Sample rate  %s
 Frequency    %s
 Samples      %s
 Duration     %s
-`, info.Kind, info.Layout.Format, info.Layout.Channels, quantity(info.Rate/1e6, 12, "MS/s"),
-		quantity(info.Frequency/1e6, 12, "MHz"), quantity(float64(info.Samples), 16, "a channel"), quantity(seconds, 6, "s"))
+`, info.Kind, sampleType(info), info.Layout.Channels, quantity(info.Rate/1e6, 12, "MS/s"),
+		quantity(info.Frequency/1e6, 12, "MHz"), quantity(float64(info.Samples), 16, "a channel"), quantity(duration, 6, "s"))
 	return err
 }
+
+// sampleType returns the type in the files or, if they differ, the one in which they are joined.
+func sampleType(info hw.Info) string { return cmp.Or(info.Stored, info.Layout.Format.String()) }
 
 func quantity(v float64, digits int, unit string) string {
 	if v == 0 {
@@ -78,7 +83,7 @@ func printInfoJSON(w io.Writer, info hw.Info) error {
 		Frequency  *float64 `json:"frequency"`
 		Samples    *int64   `json:"samples"`
 	}{
-		info.Kind, info.Layout.Format.String(), info.Layout.Channels,
+		info.Kind, sampleType(info), info.Layout.Channels,
 		nilIfZero(info.Rate), nilIfZero(info.Frequency), nilIfZero(info.Samples),
 	})
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/hw"
 	"github.com/unmix-sdr/unmix/hw/array"
 	"github.com/unmix-sdr/unmix/hw/replay"
@@ -35,9 +34,15 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.VarP((*hertz)(&f.files.Rate), "rate", "s", "sample rate, such as 2.4M or 250k (default: the input's own)")
 	flags.VarP((*hertz)(&f.files.Frequency), "frequency", "f", "centre frequency, such as 433.92M (default: the input's own)")
-	flags.Var((*count)(&f.files.Channels), "channels", "number of interleaved channels in an input with no header")
-	choiceFlag(cmd, "format", "sample `TYPE` of an input with no header", &f.files.Format,
-		map[string]*dsp.Format{"cu8": new(dsp.CU8), "ci8": new(dsp.CI8), "cs8": new(dsp.CI8), "ci16": new(dsp.CI16), "cs16": new(dsp.CI16), "cf32": new(dsp.CF32)})
+	flags.Var((*count)(&f.files.Channels), "channels", "number of interleaved channels in each input (default: the input's own)")
+	types := replay.SampleTypeNames()
+	flags.Func("format", "sample `TYPE` (default: the input's own); add _be for big-endian:\n"+strings.Join(types, ", "), func(name string) (err error) {
+		f.files.Format, err = replay.ParseSampleType(name)
+		return err
+	})
+	completeFlag(cmd, "format", types)
+	flags.Var(&seconds{&f.files.Start, 0}, "start", "begin this far into a recording, such as 90 or 1m30s")
+	flags.Var(&seconds{&f.array.Duration, 1}, "duration", "stop after this much signal, such as 30 or 1h (default: at the end)")
 }
 
 func (f *inputFlags) registerAlign(cmd *cobra.Command) {
@@ -45,6 +50,7 @@ func (f *inputFlags) registerAlign(cmd *cobra.Command) {
 		map[string]array.Mode{"auto": array.Auto, "on": array.On, "off": array.Off})
 }
 
+// open opens the inputs. It changes nothing in f, so it may be called again, as with another f.files.Start.
 func (f *inputFlags) open(ctx context.Context, names []string) (_ *input, err error) {
 	if err := f.check(names); err != nil {
 		return nil, err
@@ -75,7 +81,7 @@ func (f *inputFlags) describe(paths []string) (hw.Info, error) {
 	if err != nil {
 		return hw.Info{}, err
 	}
-	return array.Describe(infos)
+	return array.Describe(infos, f.array)
 }
 
 // check refuses inputs that the command does not take, and flags that none of the inputs would heed.
@@ -93,8 +99,10 @@ func (f *inputFlags) check(names []string) error {
 		}
 	}
 	switch {
-	case (f.files.Format != nil || f.files.Channels > 0) && !zeroMQ && !slices.Contains(names, replay.Stdin):
-		return errors.New("--format and --channels are for - and zmq://: other inputs say what they hold")
+	case (f.files.Format != nil || f.files.Channels > 0) && radio && !zeroMQ:
+		return errors.New("--format and --channels are for files, - and zmq://: a radio says what it sends")
+	case f.files.Start > 0 && radio:
+		return errors.New("--start is for recordings: a radio starts when it is opened")
 	case (f.radio.Gains != nil || f.radio.PPM != 0 || f.radio.BiasTee) && !radio:
 		return errors.New("--gain, --ppm and --bias-tee are for radios, and none is named")
 	case f.zmqTags && !zeroMQ:

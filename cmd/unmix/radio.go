@@ -22,7 +22,7 @@ import (
 
 const inputHelp = `Several inputs are the channels of one array, in order. An input is one of:
 
-  PATH                    a SigMF recording
+  PATH                    a recording: SigMF, WAV, raw, .sdriq, .npy or .iqf
   -                       standard input, with --format, --channels and --rate
   hackrf[:SERIAL]         a HackRF
   rtl[:INDEX or SERIAL]   an RTL-SDR dongle
@@ -116,7 +116,6 @@ func (f *inputFlags) registerRadio(cmd *cobra.Command) {
 	flags.IntVar(&f.radio.PPM, "ppm", 0, "correct a radio's crystal by `N` parts in a million")
 	flags.BoolVar(&f.radio.BiasTee, "bias-tee", false, "power an amplifier through a radio's antenna socket")
 	flags.BoolVar(&f.zmqTags, "zmq-tags", false, "the ZeroMQ sink has Pass Tags on")
-	timeFlag(cmd, "duration", "stop after this `TIME` of signal, such as 30s or 1h (default: when stopped)", &f.array.Duration)
 }
 
 func (f *inputFlags) openRadios(ctx context.Context, names []string) (all []hw.Source, err error) {
@@ -127,7 +126,10 @@ func (f *inputFlags) openRadios(ctx context.Context, names []string) (all []hw.S
 	settings, wire := f.radio, zmq.Options{Layout: dsp.Layout{Channels: f.files.Channels}, Tags: f.zmqTags}
 	settings.Rate, settings.Frequency = f.files.Rate, f.files.Frequency
 	if f.files.Format != nil {
-		wire.Layout.Format = *f.files.Format
+		var native bool
+		if wire.Layout.Format, native = f.files.Format.Native(); !native {
+			return nil, fmt.Errorf("--format %v is for files: zmq:// carries cu8, cs8, cs16 or cf32", f.files.Format)
+		}
 	}
 	gains := settings.Gains
 	shared := len(batches) > 1 && len(gains) > 1 // out among the batches

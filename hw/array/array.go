@@ -2,7 +2,6 @@
 package array
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -31,6 +30,14 @@ type Options struct {
 	Duration time.Duration // of the stream, gaps included; 0 for all of it
 }
 
+// end returns the frame at which to stop.
+func (o Options) end(rate float64) int64 {
+	if o.Duration <= 0 {
+		return math.MaxInt64
+	}
+	return int64(min(max(math.Round(o.Duration.Seconds()*rate), 1), 1<<62))
+}
+
 // Array is the channels of its sources, in order. It is a hw.Divisible, a hw.Tuner and a hw.Aligned.
 type Array struct {
 	sources []hw.Source
@@ -50,13 +57,13 @@ type joiner interface {
 
 // New joins sources, which it takes over: they are closed with the Array, or at once if there is an error.
 func New(sources []hw.Source, o Options) (*Array, error) {
-	a := &Array{sources: sources, joiner: single{sources[0]}, end: math.MaxInt64}
+	a := &Array{sources: sources, joiner: single{sources[0]}}
 	infos := make([]hw.Info, len(sources))
 	for i, source := range sources {
 		infos[i] = source.Info()
 	}
 	var err error
-	if a.info, err = Describe(infos); err != nil {
+	if a.info, err = Describe(infos, o); err != nil {
 		a.Close()
 		return nil, err
 	}
@@ -67,10 +74,7 @@ func New(sources []hw.Source, o Options) (*Array, error) {
 	case len(sources) > 1:
 		a.joiner = newAbreast(sources, a.info.Layout)
 	}
-	if o.Duration > 0 {
-		a.end = int64(min(max(math.Round(o.Duration.Seconds()*a.info.Rate), 1), 1<<62))
-		a.info.Samples = min(cmp.Or(a.info.Samples, a.end), a.end)
-	}
+	a.end = o.end(a.info.Rate)
 	return a, nil
 }
 

@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strconv"
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/hw"
 )
 
-// Describe returns what one or more sources make side by side, or why they make no array.
-func Describe(sources []hw.Info) (hw.Info, error) {
-	all, shortest, longest := sources[0], sources[0], sources[0]
+// Describe returns what one or more sources make side by side, within the options' duration, or why they make no array.
+func Describe(sources []hw.Info, o Options) (hw.Info, error) {
+	all := sources[0]
 	for _, s := range sources[1:] {
 		all.Name += ", " + s.Name
 		all.Frequency = cmp.Or(all.Frequency, s.Frequency)
@@ -21,12 +22,10 @@ func Describe(sources []hw.Info) (hw.Info, error) {
 		if s.Layout.Format != all.Layout.Format {
 			all.Layout.Format = dsp.CF32
 		}
-		if s.Samples < shortest.Samples {
-			shortest = s
+		if s.Stored != all.Stored {
+			all.Stored = ""
 		}
-		if s.Samples > longest.Samples {
-			longest = s
-		}
+		all.Samples, all.Length = min(all.Samples, s.Samples), min(all.Length, s.Length)
 
 		switch {
 		case s.Rate != all.Rate:
@@ -39,10 +38,25 @@ func Describe(sources []hw.Info) (hw.Info, error) {
 			return hw.Info{}, fmt.Errorf("%s: makes %d channels in all, but unmix takes at most %d", s.Name, all.Layout.Channels, dsp.MaxChannels)
 		}
 	}
-	if all.Samples = shortest.Samples; all.Samples > 0 && all.Samples < longest.Samples {
-		slog.Warn("the inputs differ in length, so all are cut to the shortest", "shortest", shortest.Name, "samples", all.Samples)
+	warnOfLengths(sources)
+	if o.Duration > 0 {
+		if all.Rate == 0 {
+			return hw.Info{}, fmt.Errorf("%s: --duration needs the sample rate: give it with --rate", all.Name)
+		}
+		end := o.end(all.Rate)
+		all.Samples = min(cmp.Or(all.Samples, end), end)
 	}
 	return all, nil
+}
+
+func warnOfLengths(sources []hw.Info) {
+	byLength := func(a, b hw.Info) int {
+		return cmp.Or(cmp.Compare(a.Length, b.Length), cmp.Compare(a.Samples, b.Samples))
+	}
+	shortest := slices.MinFunc(sources, byLength)
+	if byLength(shortest, hw.Info{}) > 0 && byLength(shortest, slices.MaxFunc(sources, byLength)) < 0 {
+		slog.Warn("the inputs differ in length, so all are cut to the shortest", "shortest", shortest.Name, "length", shortest.Length)
+	}
 }
 
 func hertz(v float64) string {

@@ -34,11 +34,11 @@ type window struct {
 	holders atomic.Int32 // blocks that are out, and the mapper while the window is current
 }
 
-// block returns the first n frames of a segment, which must continue from the previous call or be a new one. It
-// returns nil if they must be read instead.
-func (m *mapper) block(s segment, n int) *dsp.Block {
+// block returns the first n of the frames that lie together at an offset, which must be those left by the previous
+// call, if it left any. It returns nil if they must be read instead.
+func (m *mapper) block(offset, frames int64, n int) *dsp.Block {
 	size := n * m.layout.FrameSize()
-	if m.current == nil && !m.enter(s.offset, int(min(s.frames, int64(n)*windowBlocks))*m.layout.FrameSize()) {
+	if m.current == nil && !m.enter(offset, int(min(frames, int64(n)*windowBlocks))*m.layout.FrameSize()) {
 		return nil
 	}
 	w := m.current

@@ -229,8 +229,11 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 	refused("rx: ", "rx")
-	for name, want := range map[string]string{"rx.sigmf": "archive", "rx.sigmf.gz": "archive", "rx.sigmf-collection": "collection", "rx.wav": "not a SigMF"} {
-		put(t, name, noise(100))
+	for name, want := range map[string]string{
+		"rx.sigmf": "tar", "rx.sigmf.gz": "unpack", "rx_250k.cu8.xz": "unpack", "rx.sigmf-collection": "not JSON", "rx.wav": "header", "rx.npy": "header",
+		"rx.sdriq": "header", "rx.bin": "--format", "rx.raw": "--format", "rx.cu8": "--rate", "rx_250k_2ch.cu8": "--channels", "rx.iqf": "no KrakenSDR frame",
+	} {
+		put(t, name, noise(2000))
 		refused(want, name)
 	}
 	put(t, "rx.sigmf-meta", metadata(``, ``))
@@ -244,7 +247,7 @@ func TestRefusals(t *testing.T) {
 		"line 2 is not JSON": []byte("{\n,"),
 		"core:datatype":      []byte("[]"),
 		"real-valued":        metadata(`"~datatype": "ri16_le",`, ``),
-		"ci16_be":            metadata(`"~datatype": "ci16_be",`, ``),
+		"ci12_le":            metadata(`"~datatype": "ci12_le",`, ``),
 		"1000000000 chan":    metadata(`"~num_channels": 1e9,`, ``),
 		"0 channels":         metadata(`"~num_channels": 0,`, ``),
 		"channels must be":   metadata(`"~num_channels": 1.5,`, ``),
@@ -273,8 +276,10 @@ func TestRefusals(t *testing.T) {
 func TestSteadyStateAllocatesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	record(t, "rx", ``, ``, noise(1<<20))
-	for _, paths := range [][]string{{"rx"}, {"rx", "rx"}} {
-		src := open(t, Options{Loop: true}, paths...)
+	put(t, "rx.cf64", noise(1<<20))
+	put(t, "rx.npy", npy(">c16", "False", "2, 32768", noise(1<<20)))
+	for _, paths := range [][]string{{"rx"}, {"rx", "rx"}, {"rx.cf64"}, {"rx.npy"}} {
+		src := open(t, Options{Loop: true, Rate: 1e6}, paths...)
 		if n := testing.AllocsPerRun(5, func() {
 			for range 2 * windowBlocks {
 				b, _ := src.Read(t.Context())
@@ -295,8 +300,8 @@ func BenchmarkReplay(b *testing.B) {
 		b.Run(fmt.Sprint("mapped=", mapped), func(b *testing.B) {
 			b.SetBytes(size)
 			for b.Loop() {
-				d, _ := describe("rx", Options{})
-				src, err := newReader(d, mapped)
+				parts, _ := describeAll([]string{"rx"}, Options{})
+				src, err := newReader(parts[0], mapped)
 				if err != nil {
 					b.Fatal(err)
 				}

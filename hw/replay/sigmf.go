@@ -4,81 +4,95 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"path/filepath"
 	"strings"
 
 	"github.com/unmix-sdr/unmix/hw/sigmf"
 )
 
-func describeSigMF(path string, o Options) (*description, error) {
-	stem := sigmf.Stem(path)
-	metaPath := stem + sigmf.MetaSuffix
-	if _, err := os.Stat(metaPath); err != nil && stem == path {
-		return nil, notSigMF(path)
+// sigmfStem returns the stem of the SigMF recording that a path names, if it names one: by its metadata, by its
+// samples, whatever those are called, or by the stem.
+func sigmfStem(path string, o Options) (stem string, ok bool) {
+	stem = sigmf.Stem(path)
+	switch described := isFile(stem + sigmf.MetaSuffix); {
+	case stem != path: // but samples that have lost their metadata can be read bare
+		return stem, described || o.Format == nil || path != stem+sigmf.DataSuffix
+	case !isFile(path):
+		return stem, described
 	}
-	m, err := sigmf.ReadMetadata(metaPath)
-	if err != nil {
-		return nil, err
+	for _, stem := range []string{path, strings.TrimSuffix(path, filepath.Ext(path))} {
+		if m, _, err := readJSON(disk{}, stem+sigmf.MetaSuffix, sigmf.ParseMetadata); err == nil && m.Global.Dataset == filepath.Base(path) {
+			return stem, true
+		}
 	}
-	fault := func(err error) (*description, error) { return nil, fmt.Errorf("%s: %w", metaPath, err) }
-
-	d := &description{name: path, kind: "sigmf", rate: m.Global.SampleRate, files: []string{metaPath}}
-	d.incoherent = m.Global.Unaligned
-	format, err := m.Global.Format()
-	if err != nil {
-		return fault(err)
-	}
-	if err := d.setLayout(format, int64(m.Global.Channels)); err != nil {
-		return nil, err
-	}
-	if d.frequency, err = tuning(m.Captures); err != nil && o.Frequency == 0 {
-		return fault(err)
-	}
-	dataPath, err := dataset(stem, m.Global)
-	if err != nil {
-		return fault(err)
-	}
-	size, err := d.setFile(dataPath)
-	if err != nil {
-		return nil, err
-	}
-	if d.pipe && m.Global.TrailingBytes > 0 {
-		return fault(errors.New("core:trailing_bytes cannot be found in a pipe"))
-	}
-	if err := addCaptures(d, capturesOf(m), size-int64(m.Global.TrailingBytes)); err != nil {
-		return fault(err)
-	}
-	return d, nil
+	return "", false
 }
 
-// notSigMF explains a path that has no metadata beside it.
-func notSigMF(path string) error {
-	if _, err := new(description).setFile(path); err != nil {
+// readJSON parses a file of a folder, and returns the path of the file on disk that holds it.
+func readJSON[T any](in folder, name string, parse func(io.Reader) (T, error)) (v T, path string, err error) {
+	e, err := in.find(name)
+	if err != nil {
+		return v, "", err
+	}
+	err = e.use(func(r *io.SectionReader) (err error) {
+		v, err = parse(r)
+		return err
+	})
+	return v, e.path, about(in.label(name), err)
+}
+
+// describeSigMF describes the recording with the given stem, and calls it name.
+func describeSigMF(in folder, stem, name string, o Options) (*description, error) {
+	m, metaPath, err := readJSON(in, stem+sigmf.MetaSuffix, sigmf.ParseMetadata)
+	if err != nil {
+		return nil, err
+	}
+	d := &description{options: o, name: name, kind: "sigmf"}
+	meta := in.label(stem + sigmf.MetaSuffix)
+	if err := d.setMetadata(m); err != nil {
+		return nil, about(meta, err)
+	}
+	data, err := findDataset(in, stem, m.Global.Dataset)
+	switch {
+	case err != nil:
+		return nil, err
+	case data.pipe && m.Global.TrailingBytes > 0:
+		return nil, about(meta, errors.New("core:trailing_bytes cannot be found in a pipe"))
+	}
+	d.path, d.pipe, d.files = data.path, data.pipe, []string{metaPath, data.path}
+	limit := data.offset + max(data.size-int64(m.Global.TrailingBytes), 0)
+	return d, about(meta, addCaptures(d, capturesOf(m), data.offset, limit))
+}
+
+func (d *description) setMetadata(m *sigmf.Metadata) error {
+	g := m.Global
+	stored, err := ParseSampleType(g.Datatype)
+	switch {
+	case err != nil && d.options.Format == nil:
+		return fmt.Errorf("core:datatype %w", err)
+	case g.MetadataOnly:
+		return errors.New("core:metadata_only is set, so there are no samples")
+	case strings.ContainsAny(g.Dataset, `/\`) || g.Dataset != "" && !filepath.IsLocal(g.Dataset):
+		return fmt.Errorf("core:dataset %.80q must name a file in the same folder", g.Dataset)
+	}
+	d.rate, d.incoherent = g.SampleRate, g.Unaligned
+	if d.frequency, err = tuning(m.Captures); err != nil && d.options.Frequency == 0 {
 		return err
 	}
-	switch name := filepath.Base(path); {
-	case strings.HasSuffix(name, ".sigmf-collection"):
-		return fmt.Errorf("%s: SigMF collections are not supported: name its recordings, in order", path)
-	case strings.Contains(name+".", ".sigmf."):
-		return fmt.Errorf("%s: SigMF archives are not supported: unpack it, and name the %s file", path, sigmf.MetaSuffix)
-	default:
-		return fmt.Errorf("%s: not a SigMF recording: name a %s file", path, sigmf.MetaSuffix)
-	}
+	return d.setLayout(stored, int64(g.Channels))
 }
 
-// dataset returns the path of the samples.
-func dataset(stem string, g sigmf.Global) (string, error) {
-	switch {
-	case g.MetadataOnly:
-		return "", errors.New("core:metadata_only is set, so there are no samples")
-	case strings.ContainsAny(g.Dataset, `/\`):
-		return "", fmt.Errorf("core:dataset %q must name a file in the same folder", g.Dataset)
-	case g.Dataset != "":
-		return filepath.Join(filepath.Dir(stem+sigmf.MetaSuffix), g.Dataset), nil
-	default:
-		return stem + sigmf.DataSuffix, nil
+// findDataset finds the samples, which are in the file that the metadata names, if it names one.
+func findDataset(in folder, stem, dataset string) (extent, error) {
+	if dataset == "" {
+		return in.find(stem + sigmf.DataSuffix)
 	}
+	dir := filepath.Dir(stem + sigmf.MetaSuffix)
+	if in == (disk{}) {
+		return confined(dir).find(dataset)
+	}
+	return in.find(filepath.Join(dir, dataset))
 }
 
 // tuning returns the one centre frequency of the captures.
@@ -105,13 +119,15 @@ func capturesOf(m *sigmf.Metadata) []sigmf.Capture {
 	return m.Captures
 }
 
-// addCaptures lays the captures over a file whose samples end at the byte limit.
-func addCaptures(d *description, captures []sigmf.Capture, limit int64) error {
-	var headers int64 // bytes so far
+// addCaptures lays the captures over the bytes of a file from base up to limit.
+func addCaptures(d *description, captures []sigmf.Capture, base, limit int64) error {
+	headers := base // bytes so far that are not samples
 	at := func(frame sigmf.Integer) int64 {
-		return min(headers+min(int64(frame), endless)*int64(d.layout.FrameSize()), limit)
+		return min(headers+min(int64(frame), endless)*d.frameSize(), limit)
 	}
-	d.add(0, at(captures[0].SampleStart), 0) // samples that no capture describes
+	if err := d.add(base, at(captures[0].SampleStart), 0); err != nil { // samples that no capture describes
+		return err
+	}
 
 	var origin, lost int64 // global_index − sample_start: at first, and its growth since
 	for i, c := range captures {
@@ -132,7 +148,9 @@ func addCaptures(d *description, captures []sigmf.Capture, limit int64) error {
 			lost = lead - origin
 		}
 		headers = min(headers+min(int64(c.HeaderBytes), endless), endless)
-		d.add(at(c.SampleStart), at(next), int64(c.SampleStart)+lost)
+		if err := d.add(at(c.SampleStart), at(next), int64(c.SampleStart)+lost); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
-func describeStdin(path string, o Options) (*description, error) {
+func describeStdin(o Options) (*description, error) {
 	var missing []string
 	if o.Format == nil {
 		missing = append(missing, "--format")
@@ -29,12 +29,11 @@ func describeStdin(path string, o Options) (*description, error) {
 	if missing != nil {
 		return nil, fmt.Errorf("standard input has no header: say what it holds with %s", strings.Join(missing, ", "))
 	}
-	d := &description{name: "standard input", kind: "raw", path: path, pipe: true, files: []string{os.Stdin.Name()}}
-	if err := d.setLayout(*o.Format, int64(o.Channels)); err != nil {
-		return nil, err
+	d := &description{options: o, name: "standard input", kind: "raw", path: Stdin, pipe: true, files: []string{os.Stdin.Name()}}
+	if err := d.setLayout(nil, 0); err != nil {
+		return nil, about(d.name, err)
 	}
-	d.add(0, endless, 0)
-	return d, nil
+	return d, d.add(0, endless, 0)
 }
 
 // openStdin relays standard input through a pipe of our own, since a read of an inherited one cannot be interrupted.

@@ -7,19 +7,28 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math/big"
 	"os"
 	"reflect"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/unmix-sdr/unmix/dsp"
 )
 
-// The endings of a recording's two files.
+// The endings of a recording's two files, and of the files that group recordings.
 const (
-	MetaSuffix = ".sigmf-meta"
-	DataSuffix = ".sigmf-data"
+	MetaSuffix       = ".sigmf-meta"
+	DataSuffix       = ".sigmf-data"
+	CollectionSuffix = ".sigmf-collection"
+	ArchiveSuffix    = ".sigmf"
 )
+
+// maxJSON is the most bytes in a metadata or collection file.
+const maxJSON = 64 << 20
 
 // Metadata is the part of a .sigmf-meta file that unmix knows.
 type Metadata struct {
@@ -92,34 +101,78 @@ func Stem(path string) string {
 
 // ReadMetadata reads a .sigmf-meta file. Errors name the file.
 func ReadMetadata(path string) (*Metadata, error) {
-	text, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	m, err := parse(bytes.TrimPrefix(text, []byte("\ufeff")))
+	defer file.Close()
+	m, err := ParseMetadata(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return m, nil
 }
 
-func parse(text []byte) (*Metadata, error) {
-	if len(text) == 0 {
-		return nil, errors.New("the file is empty")
-	}
+// ParseMetadata reads the contents of a .sigmf-meta file.
+func ParseMetadata(r io.Reader) (*Metadata, error) {
 	m := &Metadata{Global: Global{Channels: 1}}
-	err := json.Unmarshal(text, m)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line := 1 + bytes.Count(text[:syntax.Offset], []byte("\n"))
-		return nil, fmt.Errorf("line %d is not JSON in UTF-8, as SigMF metadata must be: %w", line, err)
+	if err := decode(r, m); err != nil {
+		return nil, err
 	}
-	if kind, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && kind.Field != "" {
-		return nil, fmt.Errorf("%s must be %s", kind.Field, kinds[kind.Type.Kind()])
-	}
-	if err != nil || m.Global.Datatype == "" {
+	if m.Global.Datatype == "" {
 		return nil, errors.New("not SigMF metadata: it has no global object with a core:datatype")
 	}
 	return m, nil
+}
+
+// ParseCollection reads the contents of a .sigmf-collection file, and returns the stems of its recordings, in order.
+func ParseCollection(r io.Reader) (stems []string, err error) {
+	var file struct {
+		Collection struct {
+			Streams []json.RawMessage `json:"core:streams"`
+		} `json:"collection"`
+	}
+	if err := decode(r, &file); err != nil {
+		return nil, err
+	}
+	streams := file.Collection.Streams
+	if len(streams) < 1 || len(streams) > dsp.MaxChannels {
+		return nil, fmt.Errorf("core:streams lists %d recordings, but unmix takes 1 to %d channels", len(streams), dsp.MaxChannels)
+	}
+	for i, text := range streams {
+		// The standard's prose has objects, and its schema pairs of a name and a hash.
+		var stream struct{ Name string }
+		if json.Unmarshal(text, &stream) != nil && json.Unmarshal(text, &[]any{&stream.Name}) != nil || stream.Name == "" {
+			return nil, fmt.Errorf("entry %d of core:streams has no name", i+1)
+		}
+		stems = append(stems, Stem(stream.Name))
+	}
+	return stems, nil
+}
+
+// decode reads JSON into v, which it leaves alone if the text is not an object.
+func decode(r io.Reader, v any) error {
+	text, err := io.ReadAll(io.LimitReader(r, maxJSON+1))
+	switch {
+	case err != nil:
+		return err
+	case len(text) == 0:
+		return errors.New("the file is empty")
+	case len(text) > maxJSON:
+		return fmt.Errorf("the file is over %d MiB, the limit for SigMF metadata: take its annotations out", maxJSON>>20)
+	}
+	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil {
+		return err
+	}
+	err = json.Unmarshal(text, v)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		line := 1 + bytes.Count(text[:syntax.Offset], []byte("\n"))
+		return fmt.Errorf("line %d is not JSON in UTF-8, as SigMF metadata must be: %w", line, err)
+	}
+	if kind, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && kind.Field != "" {
+		return fmt.Errorf("%s must be %s", kind.Field, kinds[kind.Type.Kind()])
+	}
+	return nil
 }
 
 var kinds = map[reflect.Kind]string{
@@ -129,7 +182,7 @@ var kinds = map[reflect.Kind]string{
 
 var datatypes = [...]string{dsp.CF32: "cf32_le", dsp.CU8: "cu8", dsp.CI8: "ci8", dsp.CI16: "ci16_le"}
 
-// Format returns the sample format that the datatype names.
+// Format returns the sample format that the datatype names, if it is one that a Writer can write.
 func (g Global) Format() (dsp.Format, error) {
 	// The schema lets the byte order be left out, and be given for single bytes.
 	name, order, _ := strings.Cut(g.Datatype, "_")
