@@ -27,7 +27,7 @@ func describeCollection(in, recordings folder, name string, o Options) (parts []
 		return nil, err
 	}
 	for _, stem := range stems {
-		if !filepath.IsLocal(stem) || strings.Contains(stem, `\`) {
+		if !isLocal(stem) {
 			return nil, fmt.Errorf("%s: the stream %.80q must name a recording within the collection's folder", in.label(name), stem)
 		}
 		if a, ok := recordings.(*archive); ok {

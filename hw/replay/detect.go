@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/unmix-sdr/unmix/hw/sigmf"
 )
@@ -145,6 +146,11 @@ func (c confined) find(name string) (extent, error) {
 		return extent{}, about(c.label(name), errors.Unwrap(err))
 	}
 	return disk{}.find(c.label(name))
+}
+
+// isLocal reports whether a name that a file gives stays within its folder on every system, and is fit to print.
+func isLocal(name string) bool {
+	return filepath.IsLocal(name) && !strings.ContainsFunc(name, func(r rune) bool { return r == '\\' || unicode.IsControl(r) })
 }
 
 func isFile(path string) bool {

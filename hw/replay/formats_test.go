@@ -290,7 +290,7 @@ func TestNamesStayInTheirFolder(t *testing.T) {
 	if err := os.Mkdir("in", 0o777); err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"../secret", dir + "/secret", `..\secret`} {
+	for _, name := range []string{"../secret", dir + "/secret", `..\secret`, "two\nlines"} {
 		put(t, "in/c.sigmf-collection", []byte(collection(fmt.Sprintf(`{"name": %q}`, name))))
 		refusal(t, "folder", Options{}, "in/c")
 		put(t, "in/t.sigmf", tarOf("c.sigmf-collection", collection(fmt.Sprintf(`{"name": %q}`, name))))

@@ -7,14 +7,13 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 const maxNPYHeader = 64 << 10 // bytes
 
 // The header is a Python dict, with its keys in any order.
 var (
-	npyType    = regexp.MustCompile(`['"]descr['"]\s*:\s*['"]([<>|=]?)([a-zA-Z])(\d*)['"]`)
+	npyType    = regexp.MustCompile(`['"]descr['"]\s*:\s*['"]([<>|=]?)([cfiu])(\d+)['"]`)
 	npyFortran = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
 	npyShape   = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\dL,\s]*)\)`)
 	npyLength  = regexp.MustCompile(`\d+`)
@@ -97,7 +96,7 @@ func readNPYHeader(h *head, file *io.SectionReader) (a npyArray, err error) {
 	if order == nil || shape == nil {
 		return a, errors.New("the NumPy header is damaged: it lacks the shape or the order")
 	}
-	if dtype == nil || !strings.Contains("cfiu", string(dtype[2])) {
+	if dtype == nil {
 		return a, errors.New("the array does not hold plain numbers: save it as complex64")
 	}
 	if string(dtype[2]) == "c" {

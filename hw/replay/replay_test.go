@@ -276,8 +276,8 @@ func TestRefusals(t *testing.T) {
 func TestSteadyStateAllocatesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	record(t, "rx", ``, ``, noise(1<<20))
-	put(t, "rx.cf64", noise(1<<20))
-	put(t, "rx.npy", npy(">c16", "False", "2, 32768", noise(1<<20)))
+	put(t, "rx.cf64", noise(4096))
+	put(t, "rx.npy", npy(">c16", "False", "2, 128", noise(4096)))
 	for _, paths := range [][]string{{"rx"}, {"rx", "rx"}, {"rx.cf64"}, {"rx.npy"}} {
 		src := open(t, Options{Loop: true, Rate: 1e6}, paths...)
 		if n := testing.AllocsPerRun(5, func() {

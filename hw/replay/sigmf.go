@@ -73,7 +73,7 @@ func (d *description) setMetadata(m *sigmf.Metadata) error {
 		return fmt.Errorf("core:datatype %w", err)
 	case g.MetadataOnly:
 		return errors.New("core:metadata_only is set, so there are no samples")
-	case strings.ContainsAny(g.Dataset, `/\`) || g.Dataset != "" && !filepath.IsLocal(g.Dataset):
+	case g.Dataset != "" && (!isLocal(g.Dataset) || strings.Contains(g.Dataset, "/")):
 		return fmt.Errorf("core:dataset %.80q must name a file in the same folder", g.Dataset)
 	}
 	d.rate, d.incoherent = g.SampleRate, g.Unaligned
