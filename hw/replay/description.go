@@ -122,8 +122,6 @@ func (d *description) settle() error {
 		return fmt.Errorf("%g is no sample rate: give the right one with --rate", d.rate)
 	case !(math.Abs(d.frequency) < endless):
 		return fmt.Errorf("%g is no frequency: give the right one with --frequency", d.frequency)
-	case len(d.segments) == 0:
-		return errNoSamples
 	case o.Start > 0 && d.rate == 0:
 		return errNoRate
 	}

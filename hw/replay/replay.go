@@ -87,6 +87,9 @@ func describeAll(paths []string, o Options) (parts []*description, err error) {
 	}
 	shortest := int64(endless)
 	for _, d := range parts {
+		if len(d.segments) == 0 {
+			return nil, about(d.path, errNoSamples)
+		}
 		if err := d.settle(); err != nil {
 			return nil, about(d.name, err)
 		}

@@ -30,7 +30,7 @@ func sigmfStem(path string, o Options) (stem string, ok bool) {
 }
 
 // readJSON parses a file of a folder, and returns the path of the file on disk that holds it.
-func readJSON[T any](in folder, name string, parse func(io.Reader) (T, error)) (v T, path string, err error) {
+func readJSON[T any](in folder, name string, parse func(*io.SectionReader) (T, error)) (v T, path string, err error) {
 	e, err := in.find(name)
 	if err != nil {
 		return v, "", err

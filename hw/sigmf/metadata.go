@@ -106,7 +106,11 @@ func ReadMetadata(path string) (*Metadata, error) {
 		return nil, err
 	}
 	defer file.Close()
-	m, err := ParseMetadata(file)
+	stat, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	m, err := ParseMetadata(io.NewSectionReader(file, 0, stat.Size()))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -114,7 +118,7 @@ func ReadMetadata(path string) (*Metadata, error) {
 }
 
 // ParseMetadata reads the contents of a .sigmf-meta file.
-func ParseMetadata(r io.Reader) (*Metadata, error) {
+func ParseMetadata(r *io.SectionReader) (*Metadata, error) {
 	m := &Metadata{Global: Global{Channels: 1}}
 	if err := decode(r, m); err != nil {
 		return nil, err
@@ -126,7 +130,7 @@ func ParseMetadata(r io.Reader) (*Metadata, error) {
 }
 
 // ParseCollection reads the contents of a .sigmf-collection file, and returns the stems of its recordings, in order.
-func ParseCollection(r io.Reader) (stems []string, err error) {
+func ParseCollection(r *io.SectionReader) (stems []string, err error) {
 	var file struct {
 		Collection struct {
 			Streams []json.RawMessage `json:"core:streams"`
@@ -151,17 +155,15 @@ func ParseCollection(r io.Reader) (stems []string, err error) {
 }
 
 // decode reads JSON into v, which it leaves alone if the text is not an object.
-func decode(r io.Reader, v any) error {
-	text, err := io.ReadAll(io.LimitReader(r, maxJSON+1))
+func decode(r *io.SectionReader, v any) error {
 	switch {
-	case err != nil:
-		return err
-	case len(text) == 0:
+	case r.Size() == 0:
 		return errors.New("the file is empty")
-	case len(text) > maxJSON:
+	case r.Size() > maxJSON:
 		return fmt.Errorf("the file is over %d MiB, the limit for SigMF metadata: take its annotations out", maxJSON>>20)
 	}
-	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil {
+	text, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	if err != nil {
 		return err
 	}
 	err = json.Unmarshal(text, v)
