@@ -116,7 +116,7 @@ func (a *Analyzer) rhythm(feature []float32, least float64) line {
 	for harmonic := min(maxHarmonic, best/low); harmonic > 1; harmonic-- {
 		k := best / harmonic
 		k += slices.Index(power[k:k+2], max(power[k], power[k+1]))
-		if height(k) > sureLine/2 && level(k) > level(best)/4 {
+		if height(k) > max(sureLine/2, tallest/4) && level(k) > level(best)/4 {
 			best = k
 			break
 		}

@@ -12,9 +12,9 @@ import (
 
 // Reaches, in symbols on either side.
 const (
-	levelReach     = 96 // over which fading is levelled
-	phaseReach     = 48 // over which the phase is found without decisions
-	gainReach      = 32 // over which gain and phase are fitted to the decisions
+	levelReach     = 96  // over which fading is levelled
+	phaseReach     = 192 // over which the phase is found without decisions; divided by the order, which multiplies its drift
+	gainReach      = 32  // over which gain and phase are fitted to the decisions
 	equalizerReach = 3
 )
 
@@ -105,11 +105,12 @@ func (r *receiver) turnUpright(points constellation, offset float64) {
 		turn *= step
 	}
 
+	reach := phaseReach / points.order
 	const hold = 4    // symbols over which the phase hardly moves
 	var phase float64 // cycles, unwrapped
 	for i := range symbols {
 		if i%hold == 0 {
-			change := cmplx.Phase(sums[min(n, i+phaseReach)]-sums[max(0, i-phaseReach)])/(2*math.Pi) - phase
+			change := cmplx.Phase(sums[min(n, i+reach)]-sums[max(0, i-reach)])/(2*math.Pi) - phase
 			phase += change - math.Round(change)
 			turn = phasor(-phase / float64(points.order))
 		}
@@ -130,7 +131,8 @@ func (r *receiver) follow(points constellation) float64 {
 	}
 	var wrong float64
 	for i := range r.symbols {
-		from, to := max(0, i-gainReach), min(n, i+gainReach+1)
+		reach := min(gainReach, gainReach/4+min(i, n-1-i)) // a one-sided mean lags, so it is kept short
+		from, to := max(0, i-reach), min(n, i+reach+1)
 		seen := sums[to] - sums[i+1] + sums[i] - sums[from]
 		gain[i] = scaled(cmplx.Conj(seen), (weights[to]-weights[i+1]+weights[i]-weights[from])/(norm(seen)+1e-6))
 		r.symbols[i] = r.plain[i] * gain[i]

@@ -38,7 +38,7 @@ type link struct {
 }
 
 const (
-	pulseReach = 10   // symbols
+	pulseReach = 16   // symbols
 	pulseSteps = 1024 // to a symbol
 )
 
@@ -98,13 +98,12 @@ func noisy(r *rand.Rand, z []complex64, snr, width float64) []complex64 {
 }
 
 // fade swings the level by ±3 dB and the phase by ±1.5 radians, about once over z.
-func fade(r *rand.Rand, z []complex64) []complex64 {
+func fade(r *rand.Rand, z []complex64) {
 	level, phase := 2*math.Pi*r.Float64(), 2*math.Pi*r.Float64()
 	for i := range z {
 		t := 2 * math.Pi * float64(i) / float64(len(z))
 		z[i] *= complex64(cmplx.Exp(complex(0.35*math.Sin(0.7*t+level), 1.5*math.Sin(0.6*t+phase))))
 	}
-	return z
 }
 
 // simulated returns what a station sends, at a sample a second.
@@ -112,9 +111,11 @@ func simulated(seed int, station sim.Station, n int) []complex64 {
 	return sim.Record(sim.Scene{Antennas: 1, Rate: 1, Samples: int64(n), Seed: uint64(seed), Stations: []sim.Station{station}}).Sources[0]
 }
 
+const generatedLength = 20000
+
 // generated returns a signal of the given envelope and frequency.
-func generated(n int, at func(i int) (envelope, frequency float64)) []complex64 {
-	z := make([]complex64, n)
+func generated(at func(i int) (envelope, frequency float64)) []complex64 {
+	z := make([]complex64, generatedLength)
 	var phase float64
 	for i := range z {
 		envelope, frequency := at(i)

@@ -135,7 +135,7 @@ func checkEye(t *testing.T, trace []float32) {
 }
 
 func TestAwkwardSignals(t *testing.T) {
-	const n = 20000
+	const n = generatedLength
 	r := random(1)
 	data := make([]float64, n)
 	for i := range data {
@@ -160,15 +160,15 @@ func TestAwkwardSignals(t *testing.T) {
 		want   Modulation
 		period float64
 	}{
-		{"MSK", generated(n, func(i int) (float64, float64) { return 1, 0.1 + bit(i, 9.3)/4/9.3 }), FSK, 9.3},
-		{"wide FSK", generated(n, func(i int) (float64, float64) { return 1, 0.05 * bit(i, 83.3) }), FSK, 83.3},
-		{"4-FSK", generated(n, func(i int) (float64, float64) { return 1, 0.01 * data[int(float64(i)/20.7)] }), FSK, 20.7},
-		{"square BPSK", generated(n, func(i int) (float64, float64) { return bit(i, 12.4), 0.1 }), BPSK, 12.4},
+		{"MSK", generated(func(i int) (float64, float64) { return 1, 0.1 + bit(i, 9.3)/4/9.3 }), FSK, 9.3},
+		{"wide FSK", generated(func(i int) (float64, float64) { return 1, 0.05 * bit(i, 83.3) }), FSK, 83.3},
+		{"4-FSK", generated(func(i int) (float64, float64) { return 1, 0.01 * data[int(float64(i)/20.7)] }), FSK, 20.7},
+		{"square BPSK", generated(func(i int) (float64, float64) { return bit(i, 12.4), 0.1 }), BPSK, 12.4},
 		{"sparse OOK", simulated(1, sim.Station{Modulation: sim.OOK, SymbolRate: 1 / 30.5, Duty: 0.15}, n), OOK, 30.5},
-		{"FM by a tone", generated(n, func(i int) (float64, float64) { return 1, 0.02 * tone(i) }), FM, 0},
-		{"slight FM by a tone", generated(n, func(i int) (float64, float64) { return 1, 0.002 * tone(i) }), FM, 0},
-		{"AM by a tone", generated(n, func(i int) (float64, float64) { return 1 + 0.9*tone(i), -0.2 }), AM, 0},
-		{"a constant", generated(n, func(int) (float64, float64) { return 1, 0 }), Carrier, 0},
+		{"FM by a tone", generated(func(i int) (float64, float64) { return 1, 0.02 * tone(i) }), FM, 0},
+		{"slight FM by a tone", generated(func(i int) (float64, float64) { return 1, 0.002 * tone(i) }), FM, 0},
+		{"AM by a tone", generated(func(i int) (float64, float64) { return 1 + 0.9*tone(i), -0.2 }), AM, 0},
+		{"a constant", generated(func(int) (float64, float64) { return 1, 0 }), Carrier, 0},
 		{"white noise", make([]complex64, n), Noise, 0},
 		{"across the Nyquist frequency", wrapped.send(n), QPSK, 6.1},
 		{"64-QAM", dense.send(n), Unknown, 6.1},
