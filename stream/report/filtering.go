@@ -31,6 +31,9 @@ func (r *Report) Through(f *stream.Filtering) {
 	counts := []*int64{&r.Samples, &r.Dropped, &r.Missing, &r.Flaws.Zeros, &r.Output.Lost}
 	for i := range r.Stations {
 		s := &r.Stations[i]
+		if s.Offset != nil {
+			s.Offset = new(rounded(*s.Offset+f.Offset, 1))
+		}
 		counts = append(counts, &s.SamplesOn, &s.Bridged)
 		for k := range s.On {
 			counts = append(counts, &s.On[k].Start, &s.On[k].End)

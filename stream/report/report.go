@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/symbol"
 	"github.com/unmix-sdr/unmix/hw"
 	"github.com/unmix-sdr/unmix/ica"
 	"github.com/unmix-sdr/unmix/stream"
@@ -92,21 +93,30 @@ type Log struct {
 	lanes     int
 	stations  map[int]*history // by ID
 	truncated bool
+
+	voices    stream.PartSink // calls listen
+	snapshots map[*history]*snapshot
+	analyzer  symbol.Analyzer
 }
 
 // NewLog returns an empty Log for a source that is separated into the given number of lanes.
 func NewLog(source hw.Info, method ica.Method, lanes int) *Log {
-	return &Log{source: source, method: method, lanes: lanes, stations: map[int]*history{}}
+	l := &Log{source: source, method: method, lanes: lanes, stations: map[int]*history{}, snapshots: map[*history]*snapshot{}}
+	l.voices = stream.ByStation(source, l.listen)
+	return l
 }
 
-// Write notes the stations that are on.
-func (l *Log) Write(_ *dsp.Block, spans []ica.Span) error {
+// Write notes the stations that are on, and listens to them unless lanes is nil.
+func (l *Log) Write(lanes *dsp.Block, spans []ica.Span) error {
 	for _, span := range spans {
 		for _, station := range span.Stations {
 			l.add(station, nil, Interval{span.Start, span.End})
 		}
 	}
-	return nil
+	if lanes == nil {
+		return nil
+	}
+	return l.voices.Write(lanes, spans)
 }
 
 // WritePart notes the stations that are on in one channel.
@@ -115,7 +125,7 @@ func (l *Log) WritePart(p *stream.Part) error {
 		station.Lane = p.Lane(station)
 		l.add(station, p.Channel, Interval{p.Start, p.End})
 	}
-	return nil
+	return l.voices.WritePart(p)
 }
 
 func (l *Log) add(station ica.Station, channel *stream.Channel, on Interval) {
@@ -125,7 +135,7 @@ func (l *Log) add(station ica.Station, channel *stream.Channel, on Interval) {
 			l.truncated = true
 			return
 		}
-		h = &history{channel: channel}
+		h = &history{channel: channel, signal: Signal{Modulation: symbol.Unknown}}
 		l.stations[station.ID] = h
 	}
 	h.add(station, on)
@@ -139,6 +149,9 @@ func (*Log) Close() error { return nil }
 
 // Report sums up a run that has ended.
 func (l *Log) Report(counts stream.Counts) *Report {
+	for h := range l.snapshots {
+		l.read(h)
+	}
 	r := &Report{
 		Version:   version,
 		Input:     InputOf(l.source),

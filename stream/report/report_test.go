@@ -64,9 +64,11 @@ func TestReport(t *testing.T) {
 		"flaws": {"invalid_values": 0, "clipped_values": 7, "zero_samples": 0},
 		"stations": [
 			{"id": 1, "lanes": [1], "level_dbfs": -10, "steering": [[1, 0], [0, 0.5]], "samples_on": 200,
+				"modulation": "unknown", "locked": false,
 				"sinr_db": 25, "verdict": "separated", "samples_by_verdict": {"separated": 200, "mixed": 0, "searching": 0},
 				"on": [{"start": 0, "end": 200}]},
 			{"id": 2, "lanes": [2, 1], "level_dbfs": -22.6, "steering": [[-0.25, 0], [1, 0]], "samples_on": 200,
+				"modulation": "unknown", "locked": false,
 				"sinr_db": 7, "verdict": "mixed", "samples_by_verdict": {"separated": 100, "mixed": 100, "searching": 0},
 				"on": [{"start": 100, "end": 200}, {"start": 1000, "end": 1100}]}
 		]}`), &want); err != nil {
@@ -76,9 +78,9 @@ func TestReport(t *testing.T) {
 		t.Errorf("report.json holds\n%v, want\n%v", got, want)
 	}
 
-	const table = `  Station  Lane       Level     SINR    Verdict     From       To   On for
-        1     1  -10.0 dBFS  25.0 dB  separated  0.000 s  0.200 s  0.200 s
-        2   2,1  -22.6 dBFS   7.0 dB      mixed  0.100 s  1.100 s  0.200 s
+	const table = `  Station  Lane       Level     SINR    Verdict     From       To   On for  Modulation  Rate  EVM
+        1     1  -10.0 dBFS  25.0 dB  separated  0.000 s  0.200 s  0.200 s     unknown     -    -
+        2   2,1  -22.6 dBFS   7.0 dB      mixed  0.100 s  1.100 s  0.200 s     unknown     -    -
 
   Station   Antenna 1   Antenna 2
         1  1.00    0°  0.50   90°

@@ -15,17 +15,18 @@ const (
 
 // Station is one transmitter over a whole run.
 type Station struct {
-	ID        int                   `json:"id"`
-	Lanes     []int                 `json:"lanes"` // from 1, in order of first use
-	*Band                           // nil unless scanning
-	Level     float64               `json:"level_dbfs"` // mean power while on
-	SINR      float64               `json:"sinr_db"`    // the estimate's mean while on
-	Verdict   ica.Verdict           `json:"verdict"`    // the one that held longest
-	Verdicts  map[ica.Verdict]int64 `json:"samples_by_verdict"`
-	Steering  [][2]float64          `json:"steering"` // real and imaginary part at each antenna, when last heard
-	SamplesOn int64                 `json:"samples_on"`
-	On        []Interval            `json:"on"`
-	Bridged   int64                 `json:"bridged,omitempty"` // On leaves out silences up to this long, to stay short
+	ID       int                   `json:"id"`
+	Lanes    []int                 `json:"lanes"` // from 1, in order of first use
+	*Band                          // nil unless scanning
+	Level    float64               `json:"level_dbfs"` // mean power while on
+	SINR     float64               `json:"sinr_db"`    // the estimate's mean while on
+	Verdict  ica.Verdict           `json:"verdict"`    // the one that held longest
+	Verdicts map[ica.Verdict]int64 `json:"samples_by_verdict"`
+	Signal
+	Steering  [][2]float64 `json:"steering"` // real and imaginary part at each antenna, when last heard
+	SamplesOn int64        `json:"samples_on"`
+	On        []Interval   `json:"on"`
+	Bridged   int64        `json:"bridged,omitempty"` // On leaves out silences up to this long, to stay short
 }
 
 // Band is the channel in which a scan found a station, in Hz.
@@ -50,6 +51,8 @@ type history struct {
 	quality stream.Quality
 	on      []Interval
 	bridged int64
+	signal  Signal
+	worth   int // of the snapshot that gave the signal
 }
 
 func (h *history) add(station ica.Station, on Interval) {
@@ -101,6 +104,7 @@ func (h *history) summary() Station {
 		SINR:      rounded(h.quality.SINR(), 2),
 		Verdict:   h.quality.Verdict(),
 		Verdicts:  h.quality.Frames(),
+		Signal:    h.signal,
 		Steering:  steering,
 		SamplesOn: h.frames,
 		On:        h.on,

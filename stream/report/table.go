@@ -68,7 +68,7 @@ func writeColumns(text *strings.Builder, rows [][]string) {
 }
 
 func (r *Report) writeStations(text *strings.Builder, stations []Station) {
-	rows := [][]string{{"Station", "Lane", "Level", "SINR", "Verdict", "From", "To", "On for"}}
+	rows := [][]string{{"Station", "Lane", "Level", "SINR", "Verdict", "From", "To", "On for", "Modulation", "Rate", "EVM"}}
 	if stations[0].Band != nil {
 		rows[0] = slices.Insert(rows[0], 2, "Frequency", "Bandwidth")
 	}
@@ -81,10 +81,11 @@ func (r *Report) writeStations(text *strings.Builder, stations []Station) {
 		if s.Band != nil { // a channel's edges are known to no better than this
 			row = append(row, stream.Hertz(100*rounded(s.Frequency/100, 0)), stream.Hertz(100*rounded(s.Bandwidth/100, 0)))
 		}
-		rows = append(rows, append(row,
+		row = append(row,
 			fmt.Sprintf("%.1f dBFS", s.Level), fmt.Sprintf("%.1f dB", s.SINR), string(s.Verdict),
 			r.seconds(s.On[0].Start), r.seconds(s.On[len(s.On)-1].End), r.seconds(s.SamplesOn),
-		))
+		)
+		rows = append(rows, append(row, s.cells()...))
 	}
 	writeColumns(text, rows)
 }
