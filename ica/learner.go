@@ -19,6 +19,7 @@ type Learner struct {
 	read     int64 // frames given to a run
 	open     bool  // the run may go on past read
 	watching bool  // and it has settled
+	frozen   bool
 	lastCut  cut   // where the piece that goes on past read began
 	lifetime int64 // of a run, where the last was ended by a drift, which shows only once it has done harm; or 0
 	pace     int   // the most frames in a piece, where the weights wander; or 0
@@ -48,6 +49,9 @@ func NewLearner(o Options) (*Learner, error) {
 
 // Lanes returns the number of outputs.
 func (l *Learner) Lanes() int { return l.options.Lanes }
+
+// Freeze holds the weights as they are, once there are any, or lets them learn again.
+func (l *Learner) Freeze(frozen bool) { l.frozen = frozen }
 
 // Learn takes the stream's next block, and with it the caller's hold on the block. A gap before it needs no care, since
 // all channels lose the same frames.

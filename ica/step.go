@@ -16,6 +16,10 @@ const (
 
 // step decides the weights for some of the frames before now, or for all of them if they are the last.
 func (l *Learner) step(now int64, last bool) {
+	if l.frozen && l.schedule.base != nil {
+		l.hold(now)
+		return
+	}
 	if shared := l.options.Scratch; shared != nil {
 		defer shared.takeBack(l, shared.lend(l))
 	}
@@ -50,6 +54,13 @@ func (l *Learner) step(now int64, last bool) {
 	l.schedule.extend(l.settings)
 	l.settings = l.settings[:0]
 	l.backlog.forget(l.since())
+}
+
+// hold keeps the weights up to now, and ends the run, so that learning begins afresh.
+func (l *Learner) hold(now int64) {
+	l.schedule.extend([]setting{{hold: stretch{now, now}, stations: l.stations}})
+	l.read, l.open, l.watching, l.lastCut = now, false, false, cut{}
+	l.backlog.forget(now)
 }
 
 // since returns the first frame that a closer look would take in.
