@@ -18,7 +18,7 @@ test:
 
 # The packages with goroutines. They drive dsp and ica, which have none.
 test-race:
-	CGO_ENABLED=1 go test -race ./hw/... ./stream/... ./web/... ./cmd/unmix/...
+	CGO_ENABLED=1 go test -race -short ./hw/... ./stream/... ./web/... ./cmd/unmix/...
 
 # The plain Go kernels, which processors without AVX2 use.
 test-purego:

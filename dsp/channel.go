@@ -10,6 +10,17 @@ func (b *Block) Channel(dst []byte, channel int) {
 	b.copyChannel(dst, 1, b.from(channel), b.Layout.Channels)
 }
 
+// Rows decodes each of the block's channels.
+func (b *Block) Rows() [][]complex64 {
+	raw, z := make([]byte, b.Len()*b.Layout.Format.Size()), make([][]complex64, b.Layout.Channels)
+	for channel := range z {
+		z[channel] = make([]complex64, b.Len())
+		b.Channel(raw, channel)
+		b.Layout.Format.Decode(z[channel], raw)
+	}
+	return z
+}
+
 // from returns the block's bytes from a channel's first sample on.
 func (b *Block) from(channel int) []byte {
 	return b.Data[min(channel*b.Layout.Format.Size(), len(b.Data)):]

@@ -9,7 +9,8 @@ import (
 
 const (
 	pacedBlock    = 5 * time.Millisecond
-	maxPacedBytes = 4 << 20 // bounds a block, whatever rate a file claims
+	longestAway   = 250 * time.Millisecond // after which a reader has paused, and is not to catch up
+	maxPacedBytes = 4 << 20                // bounds a block, whatever rate a file claims
 )
 
 // Paced makes a source live, as a radio is: its frames come in blocks of about 5 ms, each when its last frame is due.
@@ -43,7 +44,8 @@ type paced struct {
 	err  error // how src ended
 
 	began time.Time
-	sent  int64 // frames
+	left  time.Time // the last Read
+	sent  int64     // frames
 	timer *time.Timer
 }
 
@@ -60,7 +62,10 @@ func (p *paced) LimitBlocks(frames int) int {
 func (p *paced) Read(ctx context.Context) (*dsp.Block, error) {
 	if p.began.IsZero() {
 		p.began = time.Now()
+	} else if away := time.Since(p.left); away > longestAway {
+		p.began = p.began.Add(away)
 	}
+	defer func() { p.left = time.Now() }()
 	b, err := p.gather(ctx)
 	if err != nil {
 		return nil, err

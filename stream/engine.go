@@ -24,6 +24,7 @@ type Runner interface {
 	Alignment() *align.Status
 	Filtering() *Filtering
 	Snapshot() *State
+	Freeze(bool)
 }
 
 // engine is what every Runner does alike: it reads the source, runs the stages, and says how they stand.
@@ -61,8 +62,12 @@ func (e *engine) Filtering() *Filtering { return e.monitor.current().Filtering }
 
 // Snapshot returns the present state, without waiting for the stream. Any goroutine may call it at any time.
 //
-// Samples are copied only on demand: each call returns the latest Excerpt and asks for another, so the first has none.
+// Samples are copied only on demand: each call returns the latest Excerpt and asks for another, so the first has none. A
+// Scan never has one.
 func (e *engine) Snapshot() *State { return e.monitor.snapshot() }
+
+// Freeze holds the weights as they are, or lets them learn again. Any goroutine may call it at any time.
+func (e *engine) Freeze(frozen bool) { e.monitor.frozen.Store(frozen) }
 
 // inlet is what the stages of a run are given.
 type inlet struct {

@@ -29,7 +29,7 @@ func (hook) Close() error                                 { return nil }
 
 func newReceiver(t *testing.T, source hw.Source, m stream.Mode) *stream.Receiver {
 	t.Helper()
-	r, err := stream.NewReceiver(source, m)
+	r, err := stream.NewReceiver(source, m, 0, false)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -123,7 +123,6 @@ func (r *scanRun) scan(in inlet) error {
 	for more := true; more; {
 		var b *dsp.Block
 		if b, more = <-in.blocks; more {
-			r.band.gallery.glimpse(b)
 			r.scanner.Write(b)
 		} else {
 			r.scanner.End()

@@ -32,8 +32,7 @@ type queued struct {
 type band struct {
 	*Scan
 	sinks   []PartSink
-	mixer   *mixer // nil if no sink takes full-band lanes
-	gallery *gallery
+	mixer   *mixer      // nil if no sink takes full-band lanes
 	scratch ica.Scratch // of all the learners
 
 	tracks  map[*channelize.Channel]*track
@@ -52,7 +51,7 @@ type band struct {
 }
 
 func newBand(s *Scan, sinks []Sink) *band {
-	b := &band{Scan: s, gallery: &gallery{monitor: s.monitor}, tracks: map[*channelize.Channel]*track{}}
+	b := &band{Scan: s, tracks: map[*channelize.Channel]*track{}}
 	var wide []Sink
 	for _, sink := range sinks {
 		if narrow, ok := sink.(PartSink); ok {
@@ -145,10 +144,7 @@ func (b *band) deliverBefore(complete int64) error {
 		}
 		b.monitor.scanned(b.reaches[n])
 	}
-	if n > 0 {
-		b.gallery.show(b.reaches[n-1].end)
-		b.reaches = slices.Delete(b.reaches, 0, n)
-	}
+	b.reaches = slices.Delete(b.reaches, 0, n)
 	return b.forget(complete)
 }
 
@@ -168,7 +164,6 @@ func (b *band) write(q queued) error {
 	if b.mixer != nil {
 		b.mixer.add(t, p)
 	}
-	b.gallery.add(p)
 	for _, sink := range b.sinks {
 		if err := sink.WritePart(p); err != nil {
 			return err

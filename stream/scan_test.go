@@ -1,7 +1,6 @@
 package stream_test
 
 import (
-	"context"
 	"errors"
 	"math"
 	"math/cmplx"
@@ -338,29 +337,6 @@ func TestLiveScanDropsWhatItHasNoTimeFor(t *testing.T) {
 	}
 	if c := s.Counts(); c.Dropped == 0 || c.In != blocks*blockFrames || c.In != c.Out+c.Dropped || c.Out != wide.frames {
 		t.Errorf("%+v, and the sink has %d frames", c, wide.frames)
-	}
-}
-
-func TestSnapshotOfAScanShowsEachStation(t *testing.T) {
-	s := newScan(t, simulate(t, scene(2, 0, -200e3, -200e3, 150e3)), stream.Options{Latency: 100 * time.Millisecond})
-	ctx, stop := context.WithCancel(t.Context())
-	defer stop()
-	var e *stream.Excerpt
-	watcher := &census{each: func(p *stream.Part) error {
-		if ctx.Err() == nil {
-			if e = s.Snapshot().Excerpt; e != nil && len(e.Stations) == 3 || p.Start > 1e7 {
-				stop()
-			}
-		}
-		return nil
-	}}
-	if err := s.Run(ctx, watcher); !errors.Is(err, context.Canceled) || e == nil || len(e.Stations) != 3 || len(e.Antennas) != 2 {
-		t.Fatalf("error %v, excerpt %v", err, e != nil)
-	}
-	for i, station := range e.Stations {
-		if e.Channels[i] != watcher.stations[station.ID-1].channel || len(e.Samples(i)) == 0 {
-			t.Errorf("station %d has %d samples, and the channel %+v", station.ID, len(e.Samples(i)), e.Channels[i])
-		}
 	}
 }
 

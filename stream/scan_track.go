@@ -77,6 +77,7 @@ func (t *track) separate() {
 	switch b := t.cutter.Cut(t.band.sweep, t.piece); {
 	case b == nil:
 	case t.learner != nil:
+		t.learner.Freeze(t.band.monitor.frozen.Load())
 		t.learner.Learn(b)
 		t.apply()
 	default: // one antenna leaves nothing to learn: the channel is itself the station

@@ -70,6 +70,7 @@ func (r *run) learn(in inlet) error {
 	for more := true; more; {
 		var b *dsp.Block
 		if b, more = <-in.blocks; more {
+			r.learner.Freeze(r.monitor.frozen.Load())
 			r.learner.Learn(b)
 		} else {
 			r.learner.Flush()

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/dsp/align"
@@ -27,10 +28,11 @@ type State struct {
 	Source    hw.Info
 	Lanes     int
 	LookAhead int // frames
+	Frozen    bool
 	Counts
 	Alignment *align.Status // nil unless receivers are being aligned
 	Filtering *Filtering    // nil unless the source is tuned, or its noise cancelled
-	Stations  []ica.Station // on at the last frame written, in order of lane; a Scan has them in its Excerpt alone
+	Stations  []ica.Station // on at the last frame written, in order of lane; nil in a Scan
 	Excerpt   *Excerpt      // nil until there is one; the same pointer until there is a newer
 }
 
@@ -40,23 +42,12 @@ type Excerpt struct {
 	Antennas [][]complex64 // a row for each channel, as received: a damaged recording may hold NaN
 	Lanes    [][]complex64 // a row for each lane
 	Stations []ica.Station // on at the last frame, in order of lane
-
-	// Channels is nil unless the Excerpt is of a Scan. Its Stations are then those on since the last, in order of ID,
-	// and each has its own channel here and its own row of Lanes, in that channel's frames.
-	Channels []*Channel
-}
-
-// Samples returns those of Stations[i].
-func (e *Excerpt) Samples(i int) []complex64 {
-	if e.Channels != nil {
-		return e.Lanes[i]
-	}
-	return e.Lanes[e.Stations[i].Lane]
 }
 
 // monitor keeps the State. The stream only copies bytes for it; the watchers do the decoding.
 type monitor struct {
 	source hw.Source
+	frozen atomic.Bool
 
 	mu      sync.Mutex
 	state   State
@@ -75,6 +66,7 @@ func (m *monitor) current() State {
 	m.mu.Lock()
 	state := m.state
 	m.mu.Unlock()
+	state.Frozen = m.frozen.Load()
 	status, clipped := alignmentOf(m.source)
 	state.Alignment, state.Flaws.Clipped = status, state.Flaws.Clipped+clipped
 	if source, ok := m.source.(interface{ Filtering() *Filtering }); ok {
@@ -142,12 +134,6 @@ func (m *monitor) scanned(r reach) {
 	m.state.Flaws, m.state.Passed = ica.Flaws{Clipped: r.flaws.Clipped, Invalid: r.flaws.Invalid}, r.passed
 }
 
-func (m *monitor) isWanted() bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.wanted
-}
-
 func (m *monitor) publish(excerpt func() *Excerpt) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -161,20 +147,8 @@ func emptyLike(b *dsp.Block, frames int) *dsp.Block {
 
 func decodeOnce(antennas, lanes *dsp.Block, stations []ica.Station) func() *Excerpt {
 	return sync.OnceValue(func() *Excerpt {
-		return &Excerpt{Start: lanes.Start, Antennas: rows(antennas), Lanes: rows(lanes), Stations: stations}
+		return &Excerpt{Start: lanes.Start, Antennas: antennas.Rows(), Lanes: lanes.Rows(), Stations: stations}
 	})
-}
-
-// rows decodes each of a block's channels.
-func rows(b *dsp.Block) [][]complex64 {
-	raw := make([]byte, b.Len()*b.Layout.Format.Size())
-	z := make([][]complex64, b.Layout.Channels)
-	for channel := range z {
-		z[channel] = make([]complex64, b.Len())
-		b.Channel(raw, channel)
-		b.Layout.Format.Decode(z[channel], raw)
-	}
-	return z
 }
 
 func stationsAt(spans []ica.Span, frame int64) []ica.Station {

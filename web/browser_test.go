@@ -1,158 +1,158 @@
 package web
 
 import (
-	"bytes"
-	"context"
-	"fmt"
-	"image/png"
 	"math"
-	"math/cmplx"
+	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
-	"github.com/unmix-sdr/unmix/hw/hwtest"
+	"github.com/unmix-sdr/unmix/hw"
+	"github.com/unmix-sdr/unmix/hw/replay"
+	"github.com/unmix-sdr/unmix/hw/sigmf"
+	"github.com/unmix-sdr/unmix/hw/sim"
 )
 
-// tab is a page in headless Chromium. Any failure ends the test.
-type tab struct {
-	t   *testing.T
-	ctx context.Context
-}
-
-// browse starts Chromium. chromedp turns its sandbox off for root alone, who cannot start it otherwise.
-func browse(t *testing.T) tab {
-	t.Helper()
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 2*time.Minute)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(hwtest.Program(t, "chromium", "chromium-browser", "google-chrome")),
-		chromedp.WindowSize(1280, 800),
-		chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true),
-		chromedp.Flag("disable-component-update", true),
-	)...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-	return tab{t, ctx}
-}
-
-func run[T any](b tab, action chromedp.Action[T]) T {
-	b.t.Helper()
-	result, err := chromedp.Run(b.ctx, action)
-	if err != nil {
-		b.t.Fatal(err)
+func TestTheDemoInChromium(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the demo is too fast a stream for the race detector")
 	}
-	return result
-}
-
-// await waits for a JavaScript condition to hold.
-func (b tab) await(format string, args ...any) {
-	b.t.Helper()
-	condition := fmt.Sprintf(format, args...)
-	if _, err := chromedp.Run(b.ctx, chromedp.Poll[chromedp.Void](condition)); err != nil {
-		b.t.Fatalf("%s: %v", condition, err)
-	}
-}
-
-func (b tab) awaitText(selector, text string) {
-	b.t.Helper()
-	b.await("document.querySelector(%q)?.textContent === %q", selector, text)
-}
-
-// ink returns the share of a plot's drawing that lies around each QPSK symbol, anticlockwise from the top right.
-func (b tab) ink(selector string) (shares [4]float64) {
-	b.t.Helper()
-	data := run(b, chromedp.Evaluate[struct{ PNG []byte }](
-		fmt.Sprintf(`({PNG: document.querySelector(%q).toDataURL().split(",")[1]})`, selector)))
-	plot, err := png.Decode(bytes.NewReader(data.PNG))
-	if err != nil {
-		b.t.Fatal(err)
-	}
-	size, total := plot.Bounds().Dx(), 0.0
-	for k := range size * size {
-		x, y := k%size, k/size
-		_, _, _, alpha := plot.At(x, y).RGBA()
-		total += float64(alpha)
-		z := complex(2*float64(x)/float64(size)-1, 1-2*float64(y)/float64(size))
-		for i := range shares {
-			if cmplx.Abs(z-cmplx.Rect(0.88, float64(2*i+1)*math.Pi/4)) < 0.25 {
-				shares[i] += float64(alpha)
-			}
-		}
-	}
-	for i := range shares {
-		shares[i] /= total
-	}
-	return shares
-}
-
-// checkConsole fails the test for every message that the page has logged. Chromium logs any refused or failed load.
-func (b tab) checkConsole(page func()) {
-	b.t.Helper()
-	const end = "end of test"
-	messages := chromedp.Console(b.ctx)
-	page()
-	run(b, chromedp.Evaluate[chromedp.Void](fmt.Sprintf("console.log(%q)", end)))
-	for message, err := range messages {
-		if err != nil {
-			b.t.Fatal(err)
-		}
-		if message.Text == end {
-			return
-		}
-		b.t.Errorf("console: %v", message)
-	}
-}
-
-func TestPageInChromium(t *testing.T) {
 	b := browse(t)
-	scope := newFake(4, 3)
-	scope.name = "<b>Dächer</b> &amp; masts"
-	s, stop := serve(t, anyPort, scope)
-
+	show, err := sim.NewShow()
+	check(t, err)
+	s, _ := serve(t, anyPort, running(t, newScope(t, hw.Paced(show), Controls{Show: show})))
 	b.checkConsole(func() {
 		run(b, chromedp.Navigate(s.URL()))
-		b.awaitText("#health", "Live")
-		b.awaitText("#source", scope.name+" (sigmf)")
-		b.awaitText("#frequency", "433.92 MHz")
-		b.awaitText("#stations .level", "−20 dBFS")
-		b.awaitText("#stations .verdict", "separated")
-		b.awaitText("#stations .sinr", "SINR 20 dB")
-		b.awaitText("#alignment", "locked, 1234.5 samples and 31.0 ppm apart; slips: 2")
-		b.awaitText("#flaws", "12 clipped: lower the gain")
-		b.await(`document.querySelector("#stations path").getAttribute("d") === "M0 0L0 -64".repeat(4)`)
-		b.await(`document.querySelector("#stations .card:nth-child(3) canvas").toDataURL().length > 8000`)
-
-		// Station 1 is QPSK, station 3 is BPSK along the rising diagonal, and an antenna hears a smear.
-		for selector, want := range map[string][4]float64{
-			"#stations .card:nth-child(1) canvas": {0.25, 0.25, 0.25, 0.25},
-			"#stations .card:nth-child(3) canvas": {0.5, 0, 0.5, 0},
-			"#antennas .card:nth-child(4) canvas": {0, 0, 0, 0},
-		} {
-			got := b.ink(selector)
-			for i := range want {
-				if !(math.Abs(got[i]-want[i]) < 0.06) {
-					t.Errorf("%s has %.2f of its ink at the symbols, want %.2f", selector, got, want)
-					break
-				}
+		b.awaitText("#health", "Replay")
+		for _, modulation := range []string{"16-QAM", "FM", "AM"} {
+			b.card(modulation)
+		}
+		qpsk := b.card("QPSK")
+		b.awaitText(qpsk+".baud", "142 kBd")
+		b.awaitText(qpsk+".offset", "+3.1 kHz")
+		b.awaitText(qpsk+".shape", "locked")
+		if ink := b.ink(qpsk + "canvas"); !(slices.Min(ink[:]) > 0.2) || ink[0]+ink[1]+ink[2]+ink[3] < 0.95 {
+			t.Errorf("the QPSK station has %.2f of its ink at the symbols", ink)
+		}
+		b.do(`$(%q).click()`, qpsk+".raw")
+		b.awaitText(qpsk+".shape", "raw IQ")
+		for _, smear := range []string{qpsk + "canvas", "#antennas canvas"} {
+			if ink := b.ink(smear); !(slices.Max(ink[:]) < 0.06) {
+				t.Errorf("%s has %.2f of its ink at the symbols", smear, ink)
 			}
 		}
 
+		b.do(`$("[aria-label=Jammer] .on").click()`)
+		b.card("noise-like")
+		b.do(`$("[aria-label=QPSK] .on").click(); $("[aria-label=FM] .moving").click()`)
+		b.await(`document.querySelector("#stations .card.off .modulation")?.textContent === "QPSK"`)
+		b.await(`document.querySelector("[aria-label=FM] .moving").ariaPressed === "true"`)
+
 		run(b, chromedp.EmulateViewport(360, 740))
-		b.await("innerWidth === 360 && document.documentElement.scrollWidth <= innerWidth")
-
-		scope.stations.Store(0)
-		b.await(`document.querySelectorAll("#stations .card.off").length === 3`)
-		b.await(`document.querySelector("#stations .empty").checkVisibility()`)
-		b.awaitText("#antennas .level", "silent")
+		b.do(`$("#insight").open = true`)
+		b.await(`document.querySelector("#sinr-history canvas") && innerWidth === 360 && document.documentElement.scrollWidth <= innerWidth`)
 	})
+}
 
-	stop()
-	b.awaitText("#health", "Reconnecting to unmix")
-	serve(t, s.addr(), newFake(2, 1))
-	b.awaitText("#health", "Live")
-	b.await(`document.querySelectorAll(".card").length === 3`)
+// replayOfPair returns a scope on a recording of so many seconds, with a name that looks like markup.
+func replayOfPair(t *testing.T, seconds int) *Scope {
+	scene := pair()
+	scene.Samples = int64(scene.Rate)
+	second, stem := sim.Record(scene).Block(0, int(scene.Samples)), filepath.Join(t.TempDir(), "pair")
+	w, err := sigmf.Create(stem, sigmf.Header{Layout: second.Layout, Rate: scene.Rate, Frequency: scene.Frequency}, false)
+	check(t, err)
+	for k := range int64(seconds) {
+		check(t, w.Write(k*scene.Samples, second.Data))
+	}
+	check(t, w.Close())
+	open := func(at time.Duration, loop bool) (hw.Source, error) {
+		sources, _, err := replay.Open([]string{stem}, replay.Options{Start: at, Live: true, Loop: loop})
+		if err != nil {
+			return nil, err
+		}
+		return renamed{sources[0], "<b>Dächer</b> &amp; masts"}, nil
+	}
+	source, err := open(0, false)
+	check(t, err)
+	t.Cleanup(func() { source.Close() })
+	scope := newScope(t, source, Controls{})
+	scope.receiver.Reopen = open
+	return running(t, scope)
+}
+
+func TestTheControlsInChromium(t *testing.T) {
+	b := browse(t)
+	run(b, chromedp.Navigate("about:blank")) // it is slow to start, and the replay will not wait
+	scope := replayOfPair(t, 20)
+	s, stop := serve(t, anyPort, scope)
+	settle := func(holds func(settings) bool) { s.await(t, func(h header) bool { return holds(h.Settings) }) }
+	b.checkConsole(func() {
+		run(b, chromedp.Navigate(s.URL()))
+		b.awaitText("#source", "<b>Dächer</b> &amp; masts (sigmf)")
+		b.do(`$("#loop").click()`)
+		settle(func(now settings) bool { return *now.Loop })
+
+		t.Log("seeking")
+		b.enter("#position", "17")
+		b.awaitText("#time", "0:17 / 0:20")
+		b.do(`$("#paused").click()`)
+		b.awaitText("#health", "Paused")
+		b.enter("#position", "19.5")
+		b.awaitText("#time", "0:00 / 0:20")
+
+		t.Log("tuning")
+		b.drag(0.5, 0.7)
+		settle(func(now settings) bool { return *now.Offset == 20e3 && *now.Bandwidth == 40e3 })
+		b.await(`document.querySelector("#tune").value === "433.94 MHz"`)
+		run(b, chromedp.KeyEvent(kb.ArrowRight))
+		settle(func(now settings) bool { return *now.Offset == 30e3 })
+		b.enter("#tune", "433,935")
+		s.await(t, func(h header) bool {
+			return h.Frequency == 433.935e6 && len(h.Stations) == 2 && h.Stations[0].Bandwidth > 0
+		})
+		b.await(`document.querySelector("#tune").value === "433.935 MHz"`)
+		b.awaitText(b.card("QPSK")+".offset", "+5 kHz")
+		b.drag(0.6, 0.6)
+		settle(func(now settings) bool { return math.Abs(*now.Offset-20e3) < 2e3 && *now.Bandwidth < 30e3 })
+		b.do(`$("#cancel").click()`)
+		settle(func(now settings) bool { return *now.Cancel && *now.Bandwidth == 0 })
+		b.await(`document.querySelector("#removed").textContent.endsWith("removed")`)
+		b.do(`$("#cancel").click()`)
+
+		t.Log("the method")
+		b.do(`$("#insight").open = true`)
+		b.await(`document.querySelector("#contrast").length > 3`)
+		b.enter("#contrast", "kurtosis")
+		s.await(t, func(h header) bool {
+			return *h.Settings.Contrast == "kurtosis" && len(h.Stations) == 2 && h.Samples < 100_000
+		})
+		b.await(`document.querySelector("#certificate").textContent.includes("maximum")`)
+		b.do(`$("#frozen").click()`)
+		settle(func(now settings) bool { return *now.Frozen })
+		b.do(`$("#reset").click()`)
+		s.await(t, func(h header) bool { return !*h.Settings.Frozen && len(h.Stations) == 2 && h.Samples > 200_000 })
+
+		t.Log("listening")
+		b.do(`const start = AudioBufferSourceNode.prototype.start; window.heard = 0;
+			AudioBufferSourceNode.prototype.start = function (at) {
+				if (Math.max(...this.buffer.getChannelData(0)) > 0.05 && this.context.state === "running") heard += this.buffer.duration;
+				start.call(this, at);
+			};
+			$(%q).click()`, b.card("FM")+".listen")
+		b.await("heard > 0.5")
+		b.do(`heard = 0; $("#antennas .listen").click()`)
+		b.await(`heard > 0.5 && document.querySelectorAll(".listen[aria-pressed=true]").length === 1`)
+		b.do(`$("#antennas .listen").click(); $("#insight").open = false`)
+
+		t.Log("reconnecting")
+		b.await(`!document.querySelector(".listen[aria-pressed=true]")`)
+		b.do(`new MutationObserver(() => window.lost ||= $("#health").textContent === "Reconnecting").observe($("#health"), {childList: true})`)
+		stop()
+		serve(t, s.addr(), scope)
+		b.await(`window.lost && document.querySelector("#health").textContent === "Replay"`)
+		b.card("QPSK")
+	})
 }

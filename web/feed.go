@@ -13,8 +13,8 @@ const period = time.Second / 30
 // feed makes the frames that all viewers share. It has no goroutine or queue: the first viewer to ask in each period
 // encodes the frame, so nothing is done while nobody watches, and a slow viewer just asks less often.
 type feed struct {
-	scope Snapshotter
-	epoch time.Time // periods count from here
+	encode func() []byte
+	epoch  time.Time // periods count from here
 
 	mu      sync.Mutex
 	frame   []byte
@@ -42,7 +42,7 @@ func (f *feed) current() (frame []byte, expires time.Time) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if now := time.Now(); !now.Before(f.expires) {
-		f.frame = encode(f.scope.Snapshot())
+		f.frame = f.encode()
 		f.expires = f.epoch.Add(now.Sub(f.epoch).Truncate(period) + period)
 	}
 	return f.frame, f.expires

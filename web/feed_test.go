@@ -10,8 +10,8 @@ import (
 
 func TestViewersShareThirtyFramesASecond(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		scope := newFake(2, 1)
-		f := &feed{scope: scope, epoch: time.Now()}
+		calls := 0
+		f := &feed{encode: func() []byte { calls++; return nil }, epoch: time.Now()}
 		time.Sleep(time.Minute)
 
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second-period/2)
@@ -32,8 +32,8 @@ func TestViewersShareThirtyFramesASecond(t *testing.T) {
 		viewers.Wait()
 
 		time.Sleep(time.Minute)
-		if calls := scope.calls.Load(); calls != 30 {
-			t.Errorf("%d snapshots for one second of watching", calls)
+		if calls != 30 {
+			t.Errorf("%d frames were made for one second of watching", calls)
 		}
 	})
 }

@@ -4,70 +4,37 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/symbol"
 	"github.com/unmix-sdr/unmix/hw"
-	"github.com/unmix-sdr/unmix/ica"
-	"github.com/unmix-sdr/unmix/stream"
+	"github.com/unmix-sdr/unmix/hw/sim"
 )
 
-func steady(z complex64) []complex64 { return slices.Repeat([]complex64{z}, excerptLen) }
-
-func TestFrameCarriesEachStationsLaneAtAnyScale(t *testing.T) {
-	for _, scale := range []complex64{1e-20, 1, 1e20} {
-		antenna, idle, busy := scale*(1-2i), scale*0.001, scale*(-0.3+0.1i)
-		h, traces := decode(t, encode(&stream.State{
-			Counts: stream.Counts{In: 1000, Dropped: 30, Missing: 4},
-			Excerpt: &stream.Excerpt{
-				Antennas: [][]complex64{steady(antenna)},
-				Lanes:    [][]complex64{steady(idle), steady(busy)},
-				Stations: []ica.Station{{ID: 7, Lane: 1}},
-			},
-		}))
-		if h.Samples != 1004 || h.Lost != 34 || h.Points != maxPoints || len(traces) != 2 ||
-			h.Stations[0].ID != 7 || h.Stations[0].Lane != 2 {
-			t.Fatalf("header %+v", h)
-		}
-		for i, want := range []complex64{antenna, busy} {
-			for _, got := range traces[i] {
-				if !(cmplx.Abs(got/complex128(want)-1) < 0.5/127) {
-					t.Fatalf("trace %d has %v for %v", i, got, want)
-				}
-			}
-		}
-	}
+// drawn returns how a steady value comes out in a raw trace.
+func drawn(z complex64) complex128 {
+	p := plotter{points: make([]complex64, 8)}
+	peak := p.addRaw([]complex64{z})
+	return complex(float64(int8(p.data[0])), float64(int8(p.data[1]))) * complex(float64(peak)/127, 0)
 }
 
-func TestFrameOfAScanGivesEachStationItsFrequency(t *testing.T) {
-	h, traces := decode(t, encode(&stream.State{Excerpt: &stream.Excerpt{
-		Antennas: [][]complex64{steady(1)},
-		Lanes:    [][]complex64{{1i}, {-1, -1}},
-		Stations: []ica.Station{{ID: 1, Lane: 9}, {ID: 2, Lane: 4}},
-		Channels: []*stream.Channel{{Frequency: 0}, {Frequency: 433.92e6}},
-	}}))
-	if *h.Stations[0].Frequency != 0 || *h.Stations[1].Frequency != 433.92e6 || h.Stations[0].Lane != 10 {
-		t.Errorf("header %+v", h)
-	}
-	if cmplx.Abs(traces[1][0]-1i) > 0.01 || cmplx.Abs(traces[2][0]+1) > 0.01 {
-		t.Errorf("the stations are drawn at %v and %v", traces[1][0], traces[2][0])
-	}
-}
-
-func TestFrameBeforeTheFirstExcerpt(t *testing.T) {
-	h, traces := decode(t, encode(&stream.State{Source: hw.Info{Name: "a", Rate: math.NaN(), Frequency: math.Inf(1)}}))
-	if h.Name != "a" || h.Rate != 0 || h.Frequency != 0 || h.Antennas == nil || h.Stations == nil || len(traces) > 0 {
-		t.Errorf("header %+v", h)
+func TestRawPointsKeepAnyScale(t *testing.T) {
+	for _, z := range []complex64{1e-20 - 2e-20i, 0.1i - 0.3, 1e20} {
+		if got := drawn(z); !(cmplx.Abs(got/complex128(z)-1) < 0.5/127) {
+			t.Errorf("%v is drawn as %v", z, got)
+		}
 	}
 }
 
 func TestDamageAndSilenceAreDrawnAsZero(t *testing.T) {
 	for _, v := range []float64{0, 1e-44, math.NaN(), math.Inf(-1), math.MaxFloat32} {
-		state := &stream.State{Excerpt: &stream.Excerpt{Antennas: [][]complex64{steady(complex(float32(v), 0))}}}
-		_, traces := decode(t, encode(state))
-		if slices.ContainsFunc(traces[0], func(z complex128) bool { return z != 0 }) {
-			t.Errorf("%v is drawn as %v", v, traces[0][0])
+		z := complex(float32(v), 0)
+		depths, top := appendSpectrum(nil, new(dsp.Periodogram).Powers([]complex64{z, z}, 16))
+		if drawn(z) != 0 || top > -290 || slices.Max(depths) != slices.Min(depths) {
+			t.Errorf("%v is drawn as %v, with a spectrum up to %g dB", v, drawn(z), top)
 		}
 	}
 }
@@ -79,7 +46,7 @@ func TestThinningMeetsEveryPhaseOfASymbol(t *testing.T) {
 			phases[k] = complex(float32(k%samplesPerSymbol), 0)
 		}
 		counts := make([]int, samplesPerSymbol)
-		for _, phase := range thin(make([]complex64, maxPoints), phases) {
+		for _, phase := range (&plotter{points: make([]complex64, maxPoints)}).thin(phases) {
 			counts[int(real(phase))]++
 		}
 		if slices.Max(counts) > 2*slices.Min(counts) {
@@ -88,9 +55,84 @@ func TestThinningMeetsEveryPhaseOfASymbol(t *testing.T) {
 	}
 }
 
-func TestLargestArrayNeedsUnder500kBASecond(t *testing.T) {
-	frame := encode(newFake(dsp.MaxChannels, dsp.MaxChannels).Snapshot())
-	if rate := len(frame) * int(time.Second/period); rate >= 500e3 {
-		t.Errorf("%d bytes a second", rate)
+func TestFramesNameEachStationWhereverItIsTuned(t *testing.T) {
+	s, _ := servePair(t)
+	for take, settings := range []string{`{}`, `{"offset": 15000, "bandwidth": 50000}`, `{"bandwidth": 0, "scan": true}`} {
+		s.call(t, "PATCH", "/api/settings", settings)
+		var qpsk station
+		h := s.await(t, func(h header) bool {
+			i := slices.IndexFunc(h.Stations, func(s station) bool { return s.Modulation == symbol.QPSK && s.Locked })
+			if i >= 0 {
+				qpsk = h.Stations[i]
+			}
+			return h.Take > take && i >= 0 && slices.ContainsFunc(h.Stations, func(s station) bool { return s.Shape == "wave" })
+		})
+		if math.Abs(h.Frequency+qpsk.Offset-433.94e6) > 20 || math.Abs(qpsk.Baud-9600) > 10 || qpsk.EVM > 0.1 || len(h.Antennas) != 2 || h.Band.Rate != 200e3 {
+			t.Errorf("with %s: %+v", settings, h)
+		}
 	}
+}
+
+// renamed is a source with another name.
+type renamed struct {
+	hw.Source
+	name string
+}
+
+func (r renamed) Info() hw.Info {
+	info := r.Source.Info()
+	info.Name = r.name
+	return info
+}
+
+// watched returns a scope that has seen some stations on so many antennas.
+func watched(tb testing.TB, antennas, stations int) *Scope {
+	scene := sim.Scene{Antennas: antennas, Samples: 40_000, Seed: 1, Stations: slices.Repeat([]sim.Station{{SNR: 20, Offset: -12345}}, stations)}
+	source, err := sim.New(scene)
+	check(tb, err)
+	scope := newScope(tb, renamed{source, strings.Repeat("a long name, ", 400)}, Controls{})
+	scope.encode()
+	scope.watchedAt.Store(new(time.Now().Add(time.Hour)))
+	check(tb, scope.play(tb.Context()))
+	return scope
+}
+
+func TestAViewerNeedsUnder500kBASecond(t *testing.T) {
+	for _, size := range [][2]int{{1, 1}, {5, 4}, {dsp.MaxChannels, maxPortraits + 1}} {
+		scope, largest, h := watched(t, size[0], size[1]), 0, header{}
+		for range maxPortraits {
+			frame := scope.encode()
+			largest, h = max(largest, len(frame)), decode(t, frame)
+		}
+		if rate := largest * int(time.Second/period); rate >= 490e3 || h.Points < 32 || len(h.Stations) != min(size[1], maxPortraits) {
+			t.Errorf("%v: %d bytes a second, with %d points of %d stations", size, rate, h.Points, len(h.Stations))
+		}
+	}
+}
+
+// BenchmarkTwentyViewers serves the demo, for a second an operation.
+func BenchmarkTwentyViewers(b *testing.B) {
+	show, err := sim.NewShow()
+	check(b, err)
+	s, _ := serve(b, anyPort, running(b, newScope(b, hw.Paced(show), Controls{})))
+	for range 19 {
+		conn := s.dial(b, "/frames")
+		go func() {
+			for err := error(nil); err == nil; {
+				_, _, err = conn.ReadMessage()
+			}
+		}()
+	}
+	conn, frames, bytes := s.dial(b, "/frames"), 0, 0
+	var last []byte
+	for b.Loop() {
+		for end := time.Now().Add(time.Second); time.Now().Before(end); frames, bytes = frames+1, bytes+len(last) {
+			_, last, err = conn.ReadMessage()
+			check(b, err)
+		}
+	}
+	b.ReportMetric(float64(frames)/b.Elapsed().Seconds(), "frames/s")
+	b.ReportMetric(float64(bytes)/1e3/b.Elapsed().Seconds(), "kB/s")
+	b.ReportMetric(float64(decode(b, last).Lost), "lost")
+	b.ReportMetric(decode(b, last).Load, "load")
 }

@@ -6,7 +6,7 @@ import (
 	"net/http"
 )
 
-//go:embed page
+//go:embed page/*.* page/vendor/*.js page/vendor/*.css page/vendor/LICENSE
 var embedded embed.FS
 
 // page serves the files that the browser runs.

@@ -1,4 +1,4 @@
-// Package web is the scope: a page that shows a running pipeline, and the server that feeds it.
+// Package web is the scope: a page that shows and works a running receiver, and the server that feeds it.
 package web
 
 import (
@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
+	"os"
+	"strconv"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
-
-	"github.com/unmix-sdr/unmix/stream"
 )
 
 // DefaultAddr is where the scope listens unless told otherwise.
@@ -23,27 +25,28 @@ const patience = 10 * time.Second
 // errWindowsAddrInUse is WSAEADDRINUSE, which package syscall does not name.
 const errWindowsAddrInUse = syscall.Errno(10048)
 
-// Snapshotter is what the scope watches, such as a [stream.Runner].
-type Snapshotter interface {
-	Snapshot() *stream.State
-}
-
 // Server serves the scope on one address.
 type Server struct {
 	listener net.Listener
+	token    string // empty on loopback
+	scope    *Scope
 	feed     feed
 	clients  sync.WaitGroup
+	sockets  atomic.Int32
 }
 
-// Listen claims addr, a loopback HOST:PORT in which port 0 means any free one. Serve or Close gives it up.
-func Listen(addr string, scope Snapshotter) (*Server, error) {
+// Listen claims addr, a HOST:PORT in which port 0 means any free one. Serve or Close gives it up. Beyond loopback, the
+// scope is behind the user's token.
+func Listen(addr string, scope *Scope) (*Server, error) {
 	host, _, err := net.SplitHostPort(addr)
 	if err != nil {
 		return nil, fmt.Errorf("the scope's address %q is not HOST:PORT, such as %s", addr, DefaultAddr)
 	}
+	var token string
 	if !isLoopback(host) {
-		return nil, fmt.Errorf("the scope has no access control, so it will not listen on %q: "+
-			"use a loopback address such as %s, and an SSH tunnel to watch from elsewhere", addr, DefaultAddr)
+		if token, err = keptToken(); err != nil {
+			return nil, fmt.Errorf("keeping the scope's token: %w", err)
+		}
 	}
 	listener, err := net.Listen("tcp", addr)
 	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, errWindowsAddrInUse) {
@@ -53,11 +56,21 @@ func Listen(addr string, scope Snapshotter) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting the scope: %w", err)
 	}
-	return &Server{listener: listener, feed: feed{scope: scope, epoch: time.Now()}}, nil
+	return &Server{listener: listener, token: token, scope: scope, feed: feed{encode: scope.encode, epoch: time.Now()}}, nil
 }
 
+// IsLocal reports whether only this machine can reach the scope.
+func (s *Server) IsLocal() bool { return s.token == "" }
+
 // URL returns the page's address.
-func (s *Server) URL() string { return "http://" + s.listener.Addr().String() + "/" }
+func (s *Server) URL() string {
+	addr := s.listener.Addr().(*net.TCPAddr)
+	page := url.URL{Scheme: "http", Host: addr.String(), Path: "/"}
+	if name, err := os.Hostname(); err == nil && addr.IP.IsUnspecified() {
+		page.Host = net.JoinHostPort(name, strconv.Itoa(addr.Port))
+	}
+	return page.JoinPath(s.token + "/").String()
+}
 
 // Close gives up the address of a server that is not going to Serve.
 func (s *Server) Close() error { return s.listener.Close() }
@@ -67,13 +80,17 @@ func (s *Server) Serve(ctx context.Context) error {
 	routes := http.NewServeMux()
 	routes.Handle("GET /", page())
 	routes.HandleFunc("GET /frames", s.watch)
+	routes.HandleFunc("GET /audio", s.listen)
+	s.routeAPI(routes)
 
 	ctx, cancel := context.WithCancel(ctx)
 	server := &http.Server{
-		Handler:           guard(routes),
-		ReadHeaderTimeout: patience,
-		BaseContext:       func(net.Listener) context.Context { return ctx },
-		ConnState:         s.count,
+		Handler:        guard(s.token, routes),
+		ReadTimeout:    patience,
+		WriteTimeout:   patience,
+		MaxHeaderBytes: 4 * maxRequest,
+		BaseContext:    func(net.Listener) context.Context { return ctx },
+		ConnState:      s.count,
 	}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	err := server.Serve(s.listener)
@@ -85,7 +102,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	return fmt.Errorf("serving the scope: %w", err)
 }
 
-// count tracks the connections that net/http owns. One that becomes a websocket is counted on by watch.
+// count tracks the connections that net/http owns. One that becomes a websocket is counted on by push.
 func (s *Server) count(_ net.Conn, state http.ConnState) {
 	switch state {
 	case http.StateNew:

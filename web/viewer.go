@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"iter"
 	"net"
 	"net/http"
 	"time"
@@ -9,13 +10,24 @@ import (
 	"github.com/gorilla/websocket"
 )
 
-// backlog is the bytes that the kernel may queue for a viewer: a few frames, so that a slow one skips rather than lags.
-const backlog = 4 * sampleBudget
+const (
+	// backlog is the bytes that the kernel may queue for a viewer: a few frames, so that a slow one skips rather than lags.
+	backlog = 3 * frameBudget
 
-// watch sends frames over a websocket until the viewer leaves, stops reading, or the server ends.
-func (s *Server) watch(w http.ResponseWriter, r *http.Request) {
+	maxSockets = 64
+)
+
+func (s *Server) watch(w http.ResponseWriter, r *http.Request) { s.push(w, r, s.feed.frames) }
+
+// push sends messages over a websocket until the viewer leaves, stops reading, or the server ends.
+func (s *Server) push(w http.ResponseWriter, r *http.Request, messages func(context.Context) iter.Seq[[]byte]) {
 	s.clients.Add(1)
 	defer s.clients.Done()
+	defer s.sockets.Add(-1)
+	if s.sockets.Add(1) > maxSockets {
+		http.Error(w, "too many are watching already", http.StatusServiceUnavailable)
+		return
+	}
 
 	conn, err := new(websocket.Upgrader).Upgrade(w, r, nil)
 	if err != nil {
@@ -37,7 +49,7 @@ func (s *Server) watch(w http.ResponseWriter, r *http.Request) {
 		hangUp()
 	})
 
-	for frame := range s.feed.frames(ctx) {
+	for frame := range messages(ctx) {
 		_ = conn.SetWriteDeadline(time.Now().Add(patience)) // any failure shows in the write
 		if conn.WriteMessage(websocket.BinaryMessage, frame) != nil {
 			return

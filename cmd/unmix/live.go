@@ -2,8 +2,12 @@ package main
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/unmix-sdr/unmix/hw"
+	"github.com/unmix-sdr/unmix/web"
 )
 
 func newLiveCommand() *cobra.Command {
@@ -32,11 +36,18 @@ lanes, as separate does. Receivers that are not coherent are aligned by what the
 				return err
 			}
 			defer source.Close()
-			receiver, err := pipeline.receiver(cmd, source)
+			receiver, err := pipeline.receiver(cmd, source, input.files)
 			if err != nil {
 				return err
 			}
-			return outputs.watch(cmd, receiver, source.files)
+			if source.Info().Length > 0 {
+				receiver.Reopen = func(at time.Duration, loop bool) (hw.Source, error) {
+					again := input
+					again.files.Start, again.files.Loop = at, loop
+					return again.open(cmd.Context(), names)
+				}
+			}
+			return outputs.watch(cmd, receiver, web.Controls{Gains: input.radio.Gains}, source.files)
 		},
 	}
 	input.files.Live = true

@@ -64,24 +64,26 @@ func (f *outputFlags) encoding(p stream.Runner) (e sink.Encoding) {
 	return e
 }
 
-// write runs a pipeline into the output, which may not be one of the input files, and into any other sinks.
-func (f *outputFlags) write(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string, others ...stream.Sink) error {
+func (f *outputFlags) checkRate(p stream.Runner) error {
 	if rate := p.Info().Rate; f.demod != "" && (rate < audio.MinRate || rate > audio.MaxRate) {
 		return fmt.Errorf("--demod takes %.0f to %.0f samples a second, and the lanes have %g: check --rate and --bandwidth",
 			audio.MinRate, audio.MaxRate, rate)
 	}
-	switch f.path {
-	case "":
-		_, err := run(ctx, cmd, p, nil, others...)
-		return err
-	case "-":
-		return f.toPipe(ctx, cmd, p, inputs, others)
-	default:
-		return f.toFolder(ctx, cmd, p, inputs, others)
-	}
+	return nil
 }
 
-func (f *outputFlags) toPipe(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string, others []stream.Sink) error {
+// admit refuses a later take that the output could not carry after the first. A pipe cannot say that its form has changed.
+func (f *outputFlags) admit(first, next stream.Runner) error {
+	header, rate := f.format != nil && f.format.WAV, f.demod == "" && next.Info().Rate != first.Info().Rate
+	if f.path == "-" && (header || rate || next.Lanes() != first.Lanes()) {
+		return errors.New("the program that reads the lanes could not follow that change: start unmix again with it")
+	}
+	return f.checkRate(next)
+}
+
+// toPipe runs a pipeline into standard output, which may not be one of the inputs, and into any other sinks. The run ends
+// with the pipe's reader, unless it is to outlast it.
+func (f *outputFlags) toPipe(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string, outlast bool, others ...stream.Sink) error {
 	if int(f.only) > p.Lanes() {
 		return fmt.Errorf("--only %d is past the last lane, which is %d", f.only, p.Lanes())
 	}
@@ -96,7 +98,7 @@ func (f *outputFlags) toPipe(ctx context.Context, cmd *cobra.Command, p stream.R
 		Bytes: min(backlog*p.Lanes()*dsp.CF32.Size(), sink.MaxQueue),
 		Hurry: ctx,
 		Failed: func(err error) error {
-			if errors.Is(err, stream.ErrEnough) && len(others) > 0 {
+			if errors.Is(err, stream.ErrEnough) && outlast {
 				return nil
 			}
 			return err
@@ -107,8 +109,8 @@ func (f *outputFlags) toPipe(ctx context.Context, cmd *cobra.Command, p stream.R
 	return err
 }
 
-func (f *outputFlags) toFolder(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string, others []stream.Sink) error {
-	folder, err := sink.NewFolder(f.path, sink.FolderOptions{
+func (f *outputFlags) newFolder(dir string, p stream.Runner, inputs []string) (*sink.Folder, error) {
+	return sink.NewFolder(dir, sink.FolderOptions{
 		Encoding:  f.encoding(p),
 		Lanes:     p.Lanes(),
 		Rate:      p.Info().Rate,
@@ -117,19 +119,15 @@ func (f *outputFlags) toFolder(ctx context.Context, cmd *cobra.Command, p stream
 		Force:     f.force,
 		Inputs:    inputs,
 	})
+}
+
+// toFolder runs a recording into the folder. A live stream has a recorder instead.
+func (f *outputFlags) toFolder(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string) error {
+	folder, err := f.newFolder(f.path, p, inputs)
 	if err != nil {
 		return err
 	}
-	full := false // read only once the queue is closed
-	out, lost := unhurried(p, folder, sink.QueueOptions{Bytes: sink.MaxQueue, Failed: func(err error) error {
-		if full = disk.IsFull(err); !full {
-			return err
-		}
-		say(cmd, "The disk is nearly full, so recording has stopped. The files in %s are whole, and all else goes on.", f.path)
-		return nil
-	}})
-	written := func() report.Output { return report.Output{Lost: lost(), Clipped: folder.Clipped(), Full: full} }
-	found, err := run(ctx, cmd, p, written, append(others, out)...)
+	found, err := run(ctx, cmd, p, func() report.Output { return report.Output{Clipped: folder.Clipped()} }, folder)
 	if disk.IsFull(err) {
 		found.Output.Full, err = true, noRoom(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/unmix-sdr/unmix/hw"
+	"github.com/unmix-sdr/unmix/hw/replay"
 	"github.com/unmix-sdr/unmix/stream"
 )
 
@@ -59,12 +60,12 @@ func (f *pipelineFlags) mode(cmd *cobra.Command, source hw.Info) (stream.Mode, e
 	return m, nil
 }
 
-func (f *pipelineFlags) receiver(cmd *cobra.Command, source hw.Source) (*stream.Receiver, error) {
+func (f *pipelineFlags) receiver(cmd *cobra.Command, source hw.Source, played replay.Options) (*stream.Receiver, error) {
 	m, err := f.mode(cmd, source.Info())
 	if err != nil {
 		return nil, err
 	}
-	return stream.NewReceiver(source, m)
+	return stream.NewReceiver(source, m, played.Start, played.Loop)
 }
 
 func scans(p stream.Runner) bool {

@@ -28,6 +28,13 @@ func run(ctx context.Context, cmd *cobra.Command, p stream.Runner, written func(
 	stop := showProgress(p)
 	err := p.Run(ctx, append(sinks, log)...)
 	stop()
+	found := summarize(log, p, written)
+	fmt.Fprint(cmd.ErrOrStderr(), found.Table(), advice())
+	return found, err
+}
+
+// summarize reports on a pipeline so far.
+func summarize(log *report.Log, p stream.Runner, written func() report.Output) *report.Report {
 	found := log.Report(p.Counts())
 	if scans(p) {
 		found.Scan = &report.Scan{Passed: p.Counts().Passed}
@@ -37,6 +44,5 @@ func run(ctx context.Context, cmd *cobra.Command, p stream.Runner, written func(
 	}
 	found.Alignment = report.AlignmentOf(p.Alignment())
 	found.Through(p.Filtering())
-	fmt.Fprint(cmd.ErrOrStderr(), found.Table(), advice())
-	return found, err
+	return found
 }

@@ -57,12 +57,19 @@ func (f *separateFlags) separate(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer source.Close()
-	receiver, err := f.pipeline.receiver(cmd, source)
+	receiver, err := f.pipeline.receiver(cmd, source, f.input.files)
 	if err != nil {
 		return err
 	}
 
-	err = receiver.Run(func(p stream.Runner) error { return f.output.write(cmd.Context(), cmd, p, source.files) })
+	err = receiver.Run(func(p stream.Runner) error {
+		if err := f.output.checkRate(p); err != nil {
+			return err
+		} else if f.output.path == "-" {
+			return f.output.toPipe(cmd.Context(), cmd, p, source.files, false)
+		}
+		return f.output.toFolder(cmd.Context(), cmd, p, source.files)
+	})
 	if errors.Is(err, context.Canceled) {
 		return fmt.Errorf("interrupted: the output holds the first %d samples", receiver.Runner().Counts().Out)
 	}

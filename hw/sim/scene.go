@@ -35,6 +35,7 @@ type Station struct {
 	Offset     float64      // Hz from the centre to the carrier
 	SymbolRate float64      // Bd, for PSK, QAM, FSK and OOK; 0 means an eighth of the sample rate
 	Bandwidth  float64      // Hz, for FM, AM, SSB and Gaussian; 0 means a fifth of the sample rate
+	Tune       []Note       // what FM and AM play; nil for noise-like audio
 	Duty       float64      // share of OOK's symbols that are keyed; 0 means half
 	Doppler    float64      // Hz, the most by which a ray is shifted; 0 is a still channel
 	On         []Interval   // in order; nil is always
@@ -44,18 +45,7 @@ type Station struct {
 // Interval is the frames from From up to To.
 type Interval struct{ From, To int64 }
 
-// Demo returns an endless scene of four antennas and three stations on one frequency. Their symbols are slow and their
-// carriers at rest, so that once separated each has a shape of its own even as raw IQ: a square, a ring and a line.
-func Demo() Scene {
-	return Scene{
-		Antennas: 4, Rate: 1e6, Frequency: 433.92e6, Seed: 1,
-		Stations: []Station{
-			{Modulation: QPSK, SNR: 30, SymbolRate: 125e3},
-			{Modulation: FM, SNR: 30, Bandwidth: 180e3},
-			{Modulation: BPSK, SNR: 28, SymbolRate: 100e3},
-		},
-	}
-}
+var always = []Interval{{0, math.MaxInt64}}
 
 // withDefaults returns a copy of s with its zero fields filled in.
 func (s Scene) withDefaults() Scene {
@@ -68,7 +58,7 @@ func (s Scene) withDefaults() Scene {
 		st.Bandwidth = cmp.Or(st.Bandwidth, s.Rate/5)
 		st.Duty = cmp.Or(st.Duty, 0.5)
 		if st.On == nil {
-			st.On = []Interval{{0, math.MaxInt64}}
+			st.On = always
 		}
 	}
 	return s

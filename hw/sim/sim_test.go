@@ -150,7 +150,7 @@ func TestScenesAreWellConditionedAndDoNotClip(t *testing.T) {
 }
 
 func TestSamplesDependOnTheSeedButNotTheLength(t *testing.T) {
-	scene := Demo()
+	scene := threeStations()
 	src, err := New(scene)
 	if err != nil {
 		t.Fatal(err)
@@ -200,10 +200,14 @@ func TestInvalidScenes(t *testing.T) {
 }
 
 func BenchmarkDemo(b *testing.B) {
-	src, _ := New(Demo())
+	src, _ := New(threeStations())
 	for b.Loop() {
 		block, _ := src.Read(context.Background())
 		block.Release()
 	}
 	b.ReportMetric(float64(b.N)*blockFrames/b.Elapsed().Seconds()/1e6, "MS/s")
+}
+
+func threeStations() Scene {
+	return Scene{Antennas: 4, Seed: 1, Stations: []Station{{Modulation: QPSK, SNR: 30}, {Modulation: FM, SNR: 30}, {Modulation: BPSK, SNR: 28}}}
 }

@@ -41,14 +41,21 @@ func (st *Station) baseband(rate float64, r *rand.Rand) waveform {
 		return clock{step: width / lowpassWidth}.shape(lowpass(), sample)
 	}
 
+	programme := func(width float64) waveform {
+		if st.Tune != nil {
+			return filtered(width, play(st.Tune, width/lowpassWidth*rate, audio))
+		}
+		return filtered(width, audio)
+	}
+
 	switch st.Modulation {
 	case QPSK, BPSK, PSK8, QAM16:
 		points := constellation(st.Modulation)
 		return symbols.shape(rootRaisedCosine(), func() complex128 { return points[r.IntN(len(points))] })
 	case FM:
-		return frequencyModulate(filtered(2*fmAudio*width, audio), fmDeviation*width)
+		return frequencyModulate(programme(2*fmAudio*width), fmDeviation*width)
 	case AM:
-		return amplitudeModulate(filtered(width, audio))
+		return amplitudeModulate(programme(width))
 	case SSB:
 		return filtered(width, speech(r))
 	case FSK:

@@ -3,10 +3,6 @@
 /** Pixels a side, at most: more would leave a frame's points too sparse. */
 const MAX_SIZE = 256;
 
-/** A point fades by 1/e while this many more arrive or, if that is sooner, in this many frames. */
-const MEMORY_POINTS = 12000;
-const MAX_MEMORY_FRAMES = 30;
-
 /** A bin is emptied once it has faded to this share of a point, long before it would be a slow subnormal number. */
 const FAINT = 1e-3;
 
@@ -21,7 +17,6 @@ export class Density {
   #shades;
   #image = new ImageData(1, 1);
   #bins = new Float32Array(1);
-  #added = 0;
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -42,7 +37,6 @@ export class Density {
     const size = this.#image.width;
     const across = ((1 + x) * (size - 1)) / 2;
     const down = ((1 - y) * (size - 1)) / 2;
-    this.#added++;
     if (!(across >= 0 && across < size - 1 && down >= 0 && down < size - 1)) return;
     const at = Math.floor(down) * size + Math.floor(across);
     const right = across % 1;
@@ -53,8 +47,15 @@ export class Density {
     this.#bins[at + size + 1] += right * below;
   }
 
-  /** Paints the points, and then fades them. */
-  draw() {
+  clear() {
+    this.#bins.fill(0);
+  }
+
+  /**
+   * Paints the points, and then fades them.
+   * @param {number} memory the frames in which a point fades by 1/e
+   */
+  draw(memory) {
     const bins = this.#bins;
     let sum = 0;
     let squares = 0;
@@ -63,13 +64,12 @@ export class Density {
       squares += bins[k] ** 2;
     }
     const gain = squares > 0 ? (SHADES * sum) / (WHITE * squares) : 0;
-    const keep = Math.exp(-Math.max(this.#added / MEMORY_POINTS, 1 / MAX_MEMORY_FRAMES));
+    const keep = Math.exp(-1 / memory);
     const pixels = new Uint32Array(this.#image.data.buffer);
     for (let k = 0; k < bins.length; k++) {
       pixels[k] = this.#shades[Math.min(Math.floor(bins[k] * gain), SHADES - 1)];
       bins[k] = bins[k] > FAINT ? bins[k] * keep : 0;
     }
-    this.#added = 0;
     this.#context.putImageData(this.#image, 0, 0);
   }
 

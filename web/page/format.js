@@ -10,9 +10,29 @@ const PREFIXES = [
  * @param {number} value
  * @param {string} unit
  */
-export function si(value, unit) {
+export function si(value, unit, digits = 7) {
   const [size, prefix] = PREFIXES.find(([least]) => Math.abs(value) >= least) ?? [1, ""];
-  return `${Number((value / size).toPrecision(7))} ${prefix}${unit}`;
+  return `${Number((value / size).toPrecision(digits))} ${prefix}${unit}`.replace("-", "−");
+}
+
+/**
+ * Gives a written quantity its plus sign.
+ * @param {string} text
+ */
+export function signed(text) {
+  return /^(−|0 )/.test(text) ? text : `+${text}`;
+}
+
+/**
+ * Reads a frequency such as "433.92M" or "12,5 kHz". It returns NaN for anything else.
+ * @param {string} text
+ * @param {number} usual the unit of a bare number under 10,000, in Hz
+ */
+export function parseHertz(text, usual) {
+  const [, digits, prefix, unit] = /^([-+−]?[\d.,]+(?:e\d+)?)\s*([kmg]?)(hz)?$/i.exec(text) ?? [];
+  const number = Number(digits?.replace("−", "-").replace(",", "."));
+  const [size] = PREFIXES.find(([, name]) => name.toLowerCase() === prefix?.toLowerCase()) ?? [unit || Math.abs(number) >= 1e4 ? 1 : usual];
+  return Math.round(number * size);
 }
 
 /**

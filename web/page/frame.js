@@ -1,14 +1,31 @@
 /**
- * The points of one antenna or station.
+ * The raw points of one antenna or station.
  * @typedef {object} Trace
  * @property {number} id from 1
- * @property {number} [lane] a station's output, from 1
- * @property {number} [frequency] that of a station's channel in a scan, in Hz
- * @property {number} [sinr] a station's, in dB
- * @property {"separated" | "mixed" | "searching"} [verdict]
- * @property {string} [steering] signed bytes in base64, I then Q for each antenna
  * @property {number} peak what PEAK stands for, against full scale
  * @property {Int8Array} iq I then Q of each point
+ */
+
+/**
+ * What is known of a station. Frequencies are in Hz.
+ * @typedef {object} Findings
+ * @property {number} lane its output, from 1
+ * @property {number} [frequency] that of its channel in a scan
+ * @property {number} sinr dB
+ * @property {"separated" | "mixed" | "searching"} verdict
+ * @property {string} steering signed bytes in base64, I then Q for each antenna
+ * @property {string} modulation
+ * @property {number} offset from the frame's frequency
+ * @property {number} bandwidth
+ * @property {number} [baud]
+ * @property {number} [evm] an rms ratio
+ * @property {boolean} locked
+ * @property {"constellation" | "eye" | "wave"} [shape] what values holds
+ * @property {Int8Array} values
+ * @property {number} span of the spectrum
+ * @property {Uint8Array} spectrum half decibels under its top
+ *
+ * @typedef {Trace & Findings} Station
  */
 
 /**
@@ -19,41 +36,74 @@
  */
 
 /**
- * The pipeline at one moment.
+ * What can be changed. One that does not apply is absent.
+ * @typedef {object} Settings
+ * @property {number} frequency Hz at the input's centre; 0 if unknown
+ * @property {number[]} [gains] dB
+ * @property {number} offset Hz from that centre to the tuned channel's
+ * @property {number} bandwidth Hz; 0 unless tuned
+ * @property {boolean} scan
+ * @property {boolean} cancel
+ * @property {string} contrast
+ * @property {string} update
+ * @property {boolean} frozen
+ * @property {boolean} [recording]
+ * @property {boolean} [paused]
+ * @property {boolean} [loop]
+ * @property {number} [position] seconds
+ * @property {number} [length] seconds
+ */
+
+/** @typedef {{name: string, on: boolean, moving: boolean}} Actor */
+
+/**
+ * The receiver at one moment. docs/api.md describes each key.
  * @typedef {object} Frame
  * @property {string} name
  * @property {string} kind
- * @property {number} rate samples a second
- * @property {number} frequency Hz; 0 if unknown
- * @property {number} samples on each antenna so far, lost ones included
- * @property {number} lost how many of them were dropped or never delivered
- * @property {number} invalid I or Q values that were NaN, infinite or absurd
- * @property {number} clipped I or Q values at full scale
- * @property {number} zeros samples in runs of zeros
- * @property {boolean} replay the source is a recording or a simulation
- * @property {Alignment} [alignment] only where receivers are being aligned
- * @property {number} start index of the first sample that the traces cover
- * @property {number} points in each trace
+ * @property {number} rate
+ * @property {number} frequency
+ * @property {number} samples
+ * @property {number} lost
+ * @property {number} invalid
+ * @property {number} clipped
+ * @property {number} zeros
+ * @property {boolean} replay
+ * @property {number} take
+ * @property {number} load
+ * @property {number} latency
+ * @property {Alignment} [alignment]
+ * @property {number} [noise_removed_db]
+ * @property {Settings} settings
+ * @property {Actor[]} [demo]
+ * @property {{rate: number, bins: number, top: number, spectrum: Uint8Array}} band
+ * @property {number} start
+ * @property {number} points
  * @property {Trace[]} antennas
- * @property {Trace[]} stations
+ * @property {Station[]} stations
  */
 
 /** The largest I or Q in a trace. */
 export const PEAK = 127;
 
+const STATION_BINS = 64;
+
 /**
- * Reads a message: the length of a JSON header, the header, and the points of each trace.
+ * Reads a message: the length of a JSON header, the header, and the bytes that it describes.
  * @param {ArrayBuffer} message
  * @returns {Frame}
  */
 export function decode(message) {
-  const length = new DataView(message).getUint32(0, true);
+  let at = 4;
+  const take = (/** @type {number} */ size) => message.slice(at, (at += size));
   /** @type {Frame} */
-  const frame = JSON.parse(new TextDecoder().decode(new Uint8Array(message, 4, length)));
-  const size = 2 * frame.points;
-  [...frame.antennas, ...frame.stations].forEach((trace, k) => {
-    trace.iq = new Int8Array(message, 4 + length + k * size, size);
-  });
+  const frame = JSON.parse(new TextDecoder().decode(take(new DataView(message).getUint32(0, true))));
+  for (const trace of [...frame.antennas, ...frame.stations]) trace.iq = new Int8Array(take(2 * frame.points));
+  for (const station of frame.stations) {
+    station.values = new Int8Array(take(2 * frame.points));
+    station.spectrum = new Uint8Array(take(STATION_BINS));
+  }
+  frame.band.spectrum = new Uint8Array(take(frame.band.bins));
   return frame;
 }
 

@@ -1,13 +1,4 @@
-import { si } from "./format.js";
-
-/** @import { Trace } from "./frame.js" */
-
 /** @typedef {[red: number, green: number, blue: number]} Colour */
-
-/**
- * How a trace is named and coloured.
- * @typedef {{title: string, note: string, colour: Colour}} Look
- */
 
 /**
  * Neighbours in this list are far apart in hue.
@@ -30,20 +21,19 @@ const STATION_COLOURS = [
 
 /**
  * Antennas are grey, which leaves colour to the stations.
- * @param {Trace} trace
- * @returns {Look}
+ * @type {Colour}
  */
-export function antennaLook({ id }) {
-  return { title: `Antenna ${id}`, note: "", colour: [160, 176, 200] };
-}
+export const GREY = [160, 176, 200];
 
 /**
- * A station's colour depends on its ID alone, so it is the same on any lane and in any browser. One that a scan
- * has found goes by its frequency.
- * @param {Trace} trace
- * @returns {Look}
+ * A station's colour depends on its ID alone, so it is the same on any lane and in any browser.
+ * @param {number} id
  */
-export function stationLook({ id, lane, frequency }) {
-  const title = frequency === undefined ? `Station ${id}` : si(Math.round(frequency / 100) * 100, "Hz");
-  return { title, note: `lane ${lane}`, colour: STATION_COLOURS[(id - 1) % STATION_COLOURS.length] };
+export function stationColour(id) {
+  return STATION_COLOURS[(id - 1) % STATION_COLOURS.length];
+}
+
+/** @param {Colour} colour */
+export function css(colour, opacity = 1) {
+  return `rgb(${colour.join(" ")} / ${opacity})`;
 }

@@ -1,39 +1,41 @@
-import { Card } from "./card.js";
 import { find } from "./dom.js";
-
-/** @import { Trace } from "./frame.js" */
-/** @import { Look } from "./look.js" */
 
 /** The most cards kept for traces that have gone. */
 const MAX_OFF = 6;
 
-/** Keeps a card for each of a changing set of traces, in order of ID. */
+/**
+ * @template T
+ * @typedef {{element: HTMLElement, show(trace: T): void, showOff(): void, close(): void}} Card
+ */
+
+/**
+ * Keeps a card for each of a changing set of traces, in order of ID.
+ * @template {{id: number}} T
+ */
 export class Panel {
-  /** @type {Map<number, {card: Card, seen: number}>} */
+  /** @type {Map<number, {card: Card<T>, seen: number}>} */
   #cards = new Map();
-  #arranged = "";
   #grid;
-  #look;
+  #newCard;
   #linger;
 
   /**
    * @param {HTMLElement} section
-   * @param {(trace: Trace) => Look} look
+   * @param {(trace: T) => Card<T>} newCard
    * @param {number} linger milliseconds for which a card outlasts its trace
    */
-  constructor(section, look, linger = 0) {
+  constructor(section, newCard, linger = 0) {
     this.#grid = find(".cards", HTMLElement, section);
-    this.#look = look;
+    this.#newCard = newCard;
     this.#linger = linger;
   }
 
-  /** @param {Trace[]} traces */
+  /** @param {T[]} traces */
   show(traces) {
     const now = performance.now();
     for (const trace of traces) {
-      const look = this.#look(trace);
-      const card = this.#cards.get(trace.id)?.card ?? new Card(look);
-      card.show(trace, look);
+      const card = this.#cards.get(trace.id)?.card ?? this.#add(trace);
+      card.show(trace);
       this.#cards.set(trace.id, { card, seen: now });
     }
     [...this.#cards]
@@ -41,19 +43,28 @@ export class Panel {
       .sort(([, a], [, b]) => b.seen - a.seen)
       .forEach(([id, { card, seen }], rank) => {
         if (rank < MAX_OFF && now - seen < this.#linger) card.showOff();
-        else this.#cards.delete(id);
+        else this.#remove(id);
       });
-    this.#arrange();
   }
 
-  #arrange() {
-    const cards = [...this.#cards].sort(([a], [b]) => a - b);
-    const ids = String(cards.map(([id]) => id));
-    if (ids === this.#arranged) return;
-    this.#arranged = ids;
-    const columns = Math.max(2, Math.ceil(Math.sqrt(cards.length)));
-    this.#grid.style.setProperty("--columns", String(columns));
-    this.#grid.style.setProperty("--narrow-columns", columns > 2 ? "2" : "1");
-    this.#grid.replaceChildren(...cards.map(([, { card }]) => card.element));
+  clear() {
+    for (const id of this.#cards.keys()) this.#remove(id);
+  }
+
+  /**
+   * The other cards stay where they are, and so keep the keyboard's focus.
+   * @param {T} trace
+   */
+  #add(trace) {
+    const card = this.#newCard(trace);
+    const before = [...this.#cards.keys()].filter((id) => id < trace.id).length;
+    this.#grid.insertBefore(card.element, this.#grid.children[before] ?? null);
+    return card;
+  }
+
+  /** @param {number} id */
+  #remove(id) {
+    this.#cards.get(id)?.card.close();
+    this.#cards.delete(id);
   }
 }

@@ -1,70 +1,99 @@
-import { find, setText } from "./dom.js";
-import { clock, count, percent, si } from "./format.js";
+import { find, setReading, setText } from "./dom.js";
+import { count, percent, si } from "./format.js";
 
-/** How long the count of samples may stand still before the source is called stalled. */
-const STALL_MS = 2000;
+/** @import { Alignment, Frame } from "./frame.js" */
+
+/** How long a count may stand still before it is said to have stopped. */
+const STILL_MS = 2000;
+
+/** Over this time, the longest latency is shown. */
+const LATENCY_MS = 1000;
+
+/** Tells whether a count has lately grown. */
+class Growth {
+  #count = 0;
+  #grown = -Infinity;
+
+  /** @param {number} now */
+  isRecent(now) {
+    if (now > 0 && now !== this.#count) this.#grown = performance.now();
+    this.#count = now;
+    return performance.now() - this.#grown < STILL_MS;
+  }
+}
 
 /** The status strip. */
 export class Strip {
-  #samples = 0;
-  #advanced = performance.now();
+  #samples = new Growth();
+  #lost = new Growth();
+  #clipped = new Growth();
+  #invalid = new Growth();
+  #zeros = new Growth();
+  #latency = { longest: 0, since: -Infinity };
 
-  /** @param {import("./frame.js").Frame} frame */
-  show({ name, kind, rate, frequency, samples, lost, invalid, clipped, zeros, replay, alignment }) {
-    if (samples !== this.#samples) {
-      this.#samples = samples;
-      this.#advanced = performance.now();
-    }
-    const flowing = samples > 0 && performance.now() - this.#advanced < STALL_MS;
-    const mode = replay ? "Replay" : "Live";
-    set("#health", flowing ? mode : "No samples from the source", flowing ? "good" : "warn");
-    document.body.classList.toggle("stale", !flowing);
+  /**
+   * Returns whether samples are flowing.
+   * @param {Frame} frame
+   */
+  show(frame) {
+    const { name, kind, band, samples, lost, clipped, load, replay, alignment, settings } = frame;
+    const flowing = this.#samples.isRecent(samples) && !settings.paused;
+    if (flowing) set("#health", replay ? "Replay" : "Live", "good");
+    else set("#health", settings.paused ? "Paused" : "No samples", "warn");
+    document.body.classList.remove("stale");
 
+    const [dropping, clipping] = [this.#lost.isRecent(lost), this.#clipped.isRecent(clipped)];
     set("#source", name === kind ? name : `${name} (${kind})`);
-    set("#frequency", frequency ? si(frequency, "Hz") : "unknown");
-    set("#rate", rate ? si(rate, "S/s") : "unknown");
-    set("#time", rate ? clock(samples / rate) : "unknown");
-    set("#lost", lost ? percent(lost / samples) : "none", lost ? "warn" : "");
-    const flaws = [
-      clipped && `${count(clipped)} clipped: lower the gain`,
-      invalid && `${count(invalid)} invalid`,
-      zeros && `${count(zeros)} zeros`,
-    ].filter(Boolean);
-    set("#flaws", flaws.join("; ") || "none", flaws.length ? "warn" : "");
-    find("#receivers", HTMLElement).hidden = !alignment;
-    if (alignment) showAlignment(alignment);
+    set("#rate", si(band.rate, "S/s"));
+    const [word, tone] = load < 0.5 ? ["light", "good"] : load < 0.85 ? ["busy", "warn"] : ["too high", "bad"];
+    set("#load", `${word}, ${Math.round(100 * load)}%`, tone);
+    set("#lost", lost ? `${dropping ? "now" : "earlier"}, ${percent(lost / samples)}` : "none", dropping ? "bad" : lost ? "warn" : "good");
+    set("#clipping", clipping ? "now" : clipped ? "earlier" : "none", clipping ? "bad" : clipped ? "warn" : "good");
+    this.#showLatency(frame.latency);
+    showAlignment(alignment);
     find("#readings", HTMLElement).hidden = false;
+
+    const troubles = [
+      !flowing && !settings.paused && `No samples are coming from ${name}. Check that it is connected and running; unmix goes on trying.`,
+      alignment?.state === "nothing in common" && "The receivers hear nothing in common: check the antennas, the gain and the frequency.",
+      this.#zeros.isRecent(frame.zeros) && "The input holds runs of zeros.",
+      this.#invalid.isRecent(frame.invalid) && `The input has had ${count(frame.invalid)} values that are not numbers: check its sample type.`,
+    ];
+    setText(find("#trouble", HTMLElement), troubles.filter(Boolean).join(" "));
+    return flowing;
   }
 
   /** Says that the server has gone. */
   showLost() {
-    set("#health", "Reconnecting to unmix", "bad");
+    set("#health", "Reconnecting", "bad");
+    setText(find("#trouble", HTMLElement), "unmix has stopped, or cannot be reached. This page will find it again by itself.");
     document.body.classList.add("stale");
+  }
+
+  /** @param {number} seconds */
+  #showLatency(seconds) {
+    const longest = (this.#latency.longest = Math.max(this.#latency.longest, seconds));
+    if (performance.now() - this.#latency.since < LATENCY_MS) return;
+    this.#latency = { longest: 0, since: performance.now() };
+    const [word, tone] = longest < 0.3 ? ["low", "good"] : ["high", "warn"];
+    set("#latency", `${word}, ${Math.round(1000 * longest)} ms`, tone);
   }
 }
 
-/** @param {import("./frame.js").Alignment} alignment */
-function showAlignment({ state, receivers }) {
-  const others = receivers.slice(1);
-  if (state === "locked") {
-    const worst = (/** @type {"offset" | "ppm"} */ key) => Math.max(...others.map((r) => Math.abs(r[key])));
-    const slips = others.reduce((sum, r) => sum + r.slips, 0);
-    const apart = `${worst("offset").toFixed(1)} samples and ${worst("ppm").toFixed(1)} ppm apart`;
-    set("#alignment", `locked, ${apart}${slips ? `; slips: ${count(slips)}` : ""}`, "good");
-  } else if (state === "searching") {
-    set("#alignment", "searching", "warn");
-  } else {
-    set("#alignment", "hear nothing in common: check antennas, gain and frequency", "bad");
-  }
+/** @param {Alignment | undefined} alignment */
+function showAlignment(alignment) {
+  const { state, receivers = [] } = alignment ?? {};
+  const worst = (/** @type {"offset" | "ppm" | "slips"} */ key) => Math.max(...receivers.map((r) => Math.abs(r[key])));
+  set("#alignment", state ?? "coherent", state === "searching" ? "warn" : state === "nothing in common" ? "bad" : "good");
+  find("#alignment", HTMLElement).title =
+    state === "locked" ? `${worst("offset").toFixed(1)} samples and ${worst("ppm").toFixed(1)} ppm apart; slips: ${worst("slips")}` : "";
 }
 
 /**
  * @param {string} selector
  * @param {string} text
- * @param {"good" | "warn" | "bad" | ""} tone
+ * @param {string} [tone]
  */
-function set(selector, text, tone = "") {
-  const element = find(selector, HTMLElement);
-  setText(element, text);
-  element.dataset.tone = tone;
+function set(selector, text, tone) {
+  setReading(find(selector, HTMLElement), text, tone);
 }

@@ -86,13 +86,7 @@ func (s Station) contrast(named, other ica.Contrast) ica.Contrast {
 	if named == nil {
 		named = other
 	}
-	switch _, chooses := named.(ica.BestCMN); {
-	case !chooses:
-		return named
-	case s.choice.Stable:
-		return s.choice.CMN
-	}
-	return ica.Kurtosis{}
+	return s.choice.For(named)
 }
 
 // rival returns the most noncircular of the other stations, which is the hardest to stay clear of.
