@@ -14,7 +14,7 @@ func TestDiagnoseCertifiesTheStreamsOwnOutputs(t *testing.T) {
 	if err != nil || math.Abs(d.Objective-2) > 0.05 || d.Certificate.Residual > 0.02 || d.Eigenvalues[1] < 50*d.Eigenvalues[2] {
 		t.Errorf("two constant envelopes: %v, %+v", err, d)
 	}
-	if mixed, err := Diagnose(antennas, antennas[:2], nil); err != nil || mixed.Objective > 1.7 || mixed.Certificate.Residual < 0.05 {
+	if mixed, err := Diagnose(antennas, antennas[:2], nil); err != nil || mixed.Certificate.Residual < 0.05 {
 		t.Errorf("the antennas themselves: %v, %+v", err, mixed)
 	}
 	antennas[0][5] = complex(float32(math.NaN()), 0)

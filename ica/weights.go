@@ -21,9 +21,8 @@ type Weights struct {
 // affine is z = W·y + offset in the form that multiplies interleaved frames from the right. Applied that way, frames
 // need no transposing on the way in or out.
 type affine struct {
-	matrix vec.Matrix
-	offset []float32
-	limit  float32 // the largest input that cannot overflow
+	vec.Mixer
+	limit float32 // the largest input that cannot overflow
 }
 
 // newAffine takes a row for each lane: its weights, then its offset.
@@ -31,9 +30,8 @@ func newAffine(rows cmat.Matrix) *affine {
 	m := realForm(rows.H())
 	inputs := m.Rows - 2
 	return &affine{
-		matrix: vec.Dense(m.Data, inputs, m.Cols),
-		offset: m.Row(inputs),
-		limit:  float32(min(dsp.Absurd, math.MaxFloat32/64/rows.H().Slice(0, inputs/2).Norm())),
+		Mixer: vec.NewMixer(vec.Dense(m.Data, inputs, m.Cols), m.Row(inputs)),
+		limit: float32(min(dsp.Absurd, math.MaxFloat32/64/rows.H().Slice(0, inputs/2).Norm())),
 	}
 }
 
@@ -69,6 +67,7 @@ func (w *Weights) Apply(dst, x *dsp.Block) (flaws Flaws) {
 		end := int(min(r.to, w.block.to) - w.block.from)
 		for at := int(max(r.from-w.block.from, 0)); at < end; at += batch {
 			n := min(batch, end-at)
+			vec.Prefetch(x.Frames(min(at+n, x.Len()), min(at+n+batch, x.Len()))) // it arrives while this batch is mixed
 			z, frames := vec.Dense(out[at*width:], n, width), s.input[:n*channels]
 			if x.Layout.Format != dsp.CF32 {
 				flaws.Clipped += int64(x.Layout.Format.Decode(frames, x.Frames(at, at+n)))
@@ -100,8 +99,7 @@ func (r ramp) limit() float32 {
 
 // mix sets z from the frames that begin at the given one.
 func (s *applyScratch) mix(z vec.Matrix, frames []complex64, r ramp, frame int64) {
-	y := vec.Dense(dsp.Floats(frames), z.Rows, r.base.matrix.Rows)
-	vec.Mul(z, y, r.base.matrix, r.base.offset)
+	r.base.Mix(z.Data, dsp.Floats(frames))
 	if r.change == nil {
 		return
 	}
@@ -111,7 +109,6 @@ func (s *applyScratch) mix(z vec.Matrix, frames []complex64, r ramp, frame int64
 			s.frame[i] = float32(i / s.width)
 		}
 	}
-	change := vec.Dense(s.change[:], z.Rows, z.Cols)
-	vec.Mul(change, y, r.change.matrix, r.change.offset)
-	vec.AddRamp(z.Data, change.Data, s.frame[:len(z.Data)], float32(frame-r.from), 1/float32(r.len()))
+	r.change.Mix(s.change[:len(z.Data)], dsp.Floats(frames))
+	vec.AddRamp(z.Data, s.change[:], s.frame[:len(z.Data)], float32(frame-r.from), 1/float32(r.len()))
 }

@@ -17,6 +17,7 @@ import (
 var version string
 
 func main() {
+	prepareHeap()
 	log.SetFlags(0) // warnings from slog, too, are lines like any other
 	log.SetPrefix("unmix: ")
 

@@ -82,7 +82,7 @@ func (a *arena) matrix(rows, cols, pad int) Matrix {
 }
 
 // lanes is the most floats in a vector of any processor.
-const lanes = 8
+const lanes = 16
 
 // plainly calls f with the vector kernels off.
 func plainly(f func()) {

@@ -8,4 +8,4 @@ import "golang.org/x/sys/cpu"
 var accelerated = cpu.X86.HasAVX2 && cpu.X86.HasFMA
 
 // broad says whether kernels may use AVX-512.
-var broad = cpu.X86.HasAVX512F && cpu.X86.HasBMI2
+var broad = cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasBMI2

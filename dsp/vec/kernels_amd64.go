@@ -14,13 +14,43 @@ func mul512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows in
 func mul512by4SIMD(dst []float32, a []float32, b []float32, bias []float32)
 
 //go:noescape
-func mul512by8SIMD(dst []float32, a []float32, b []float32, bias []float32)
+func mix8By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int)
+
+//go:noescape
+func mix12By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int)
+
+//go:noescape
+func mix24By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int)
 
 //go:noescape
 func correlateSIMD(dst []float64, a []float32, b []float32, aRows int, bRows int, cols int, aStride int, bStride int)
 
 //go:noescape
 func gramSIMD(dst []float64, a []float32, rows int, cols int, stride int)
+
+//go:noescape
+func radix4Span1SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+
+//go:noescape
+func radix4Span4SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+
+//go:noescape
+func radix4SpanWideSIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+
+//go:noescape
+func correlateBy512SIMD(dst []float64, a []float32, b []float32, aRows int, bRows int, cols int, aStride int, bStride int)
+
+//go:noescape
+func gramBy512SIMD(dst []float64, a []float32, rows int, cols int, stride int)
+
+//go:noescape
+func radix4Span1By512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+
+//go:noescape
+func radix4Span4By512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
+
+//go:noescape
+func radix4SpanWideBy512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
 
 //go:noescape
 func toPlanesSIMD(planes []float32, frames []float32, count int, width int, planeStride int, frameStride int)
@@ -33,24 +63,6 @@ func splitPairsSIMD(re []float32, im []float32, frames []float32)
 
 //go:noescape
 func joinPairsSIMD(re []float32, im []float32, frames []float32)
-
-//go:noescape
-func radix4Span1SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
-
-//go:noescape
-func radix4Span4SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
-
-//go:noescape
-func radix4SpanWideSIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
-
-//go:noescape
-func radix4Span1By512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
-
-//go:noescape
-func radix4Span4By512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
-
-//go:noescape
-func radix4SpanWideBy512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
 
 //go:noescape
 func prefetchSIMD(data []byte)

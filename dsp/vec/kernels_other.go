@@ -16,25 +16,23 @@ func mul512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows in
 
 func mul512by4SIMD(dst []float32, a []float32, b []float32, bias []float32) { panic(absent) }
 
-func mul512by8SIMD(dst []float32, a []float32, b []float32, bias []float32) { panic(absent) }
+func mix8By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int) {
+	panic(absent)
+}
+
+func mix12By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int) {
+	panic(absent)
+}
+
+func mix24By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int) {
+	panic(absent)
+}
 
 func correlateSIMD(dst []float64, a []float32, b []float32, aRows int, bRows int, cols int, aStride int, bStride int) {
 	panic(absent)
 }
 
 func gramSIMD(dst []float64, a []float32, rows int, cols int, stride int) { panic(absent) }
-
-func toPlanesSIMD(planes []float32, frames []float32, count int, width int, planeStride int, frameStride int) {
-	panic(absent)
-}
-
-func toFramesSIMD(planes []float32, frames []float32, count int, width int, planeStride int, frameStride int) {
-	panic(absent)
-}
-
-func splitPairsSIMD(re []float32, im []float32, frames []float32) { panic(absent) }
-
-func joinPairsSIMD(re []float32, im []float32, frames []float32) { panic(absent) }
 
 func radix4Span1SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int) {
 	panic(absent)
@@ -48,6 +46,12 @@ func radix4SpanWideSIMD(dstRe []float32, dstIm []float32, re []float32, im []flo
 	panic(absent)
 }
 
+func correlateBy512SIMD(dst []float64, a []float32, b []float32, aRows int, bRows int, cols int, aStride int, bStride int) {
+	panic(absent)
+}
+
+func gramBy512SIMD(dst []float64, a []float32, rows int, cols int, stride int) { panic(absent) }
+
 func radix4Span1By512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int) {
 	panic(absent)
 }
@@ -59,6 +63,18 @@ func radix4Span4By512SIMD(dstRe []float32, dstIm []float32, re []float32, im []f
 func radix4SpanWideBy512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int) {
 	panic(absent)
 }
+
+func toPlanesSIMD(planes []float32, frames []float32, count int, width int, planeStride int, frameStride int) {
+	panic(absent)
+}
+
+func toFramesSIMD(planes []float32, frames []float32, count int, width int, planeStride int, frameStride int) {
+	panic(absent)
+}
+
+func splitPairsSIMD(re []float32, im []float32, frames []float32) { panic(absent) }
+
+func joinPairsSIMD(re []float32, im []float32, frames []float32) { panic(absent) }
 
 func prefetchSIMD(data []byte) { panic(absent) }
 

@@ -15,10 +15,8 @@ func Mul(dst, a, b Matrix, bias []float32) {
 	switch {
 	case accelerated && broad && dst.Cols > 8:
 		mul512SIMD(dst.Data, a.Data, b.Data, bias, dst.Rows, dst.Cols, a.Cols, dst.Stride, a.Stride, b.Stride)
-	case accelerated && broad && packed(4, dst, a, b):
+	case accelerated && broad && packedFours(dst, a, b):
 		mul512by4SIMD(dst.Data[:4*dst.Rows], a.Data, b.Data, bias)
-	case accelerated && broad && packed(8, dst, a, b):
-		mul512by8SIMD(dst.Data[:8*dst.Rows], a.Data, b.Data, bias)
 	case accelerated:
 		mulSIMD(dst.Data, a.Data, b.Data, bias, dst.Rows, dst.Cols, a.Cols, dst.Stride, a.Stride, b.Stride)
 	default:
@@ -26,8 +24,9 @@ func Mul(dst, a, b Matrix, bias []float32) {
 	}
 }
 
-// packed reports whether all rows are of the given width and dense, and dst is a multiple of 64 floats.
-func packed(width int, dst, a, b Matrix) bool {
+// packedFours reports whether all rows are of four floats and dense, and dst is a multiple of 64 floats.
+func packedFours(dst, a, b Matrix) bool {
+	const width = 4
 	return dst.Cols == width && a.Cols == width && dst.Stride == width && a.Stride == width && b.Stride == width &&
 		dst.Rows*width%64 == 0
 }
@@ -59,7 +58,13 @@ func Correlate(dst []float64, a, b Matrix) {
 	for from := 0; from < a.Cols; from += run {
 		x, y, n := a.Data[from:], b.Data[from:], min(run, a.Cols-from)
 		if accelerated {
-			correlateSIMD(dst, x, y, a.Rows, b.Rows, n, a.Stride, b.Stride)
+			done := broadPart(n)
+			if done > 0 {
+				correlateBy512SIMD(dst, x, y, a.Rows, b.Rows, done, a.Stride, b.Stride)
+			}
+			if done < n {
+				correlateSIMD(dst, x[done:], y[done:], a.Rows, b.Rows, n-done, a.Stride, b.Stride)
+			}
 			continue
 		}
 		for i := range a.Rows {
@@ -81,7 +86,13 @@ func Gram(dst []float64, a Matrix) {
 	for from := 0; from < a.Cols; from += run {
 		x, n := a.Data[from:], min(run, a.Cols-from)
 		if accelerated {
-			gramSIMD(dst, x, a.Rows, n, a.Stride)
+			done := broadPart(n)
+			if done > 0 {
+				gramBy512SIMD(dst, x, a.Rows, done, a.Stride)
+			}
+			if done < n {
+				gramSIMD(dst, x[done:], a.Rows, n-done, a.Stride)
+			}
 			continue
 		}
 		for i := range a.Rows {
@@ -94,6 +105,14 @@ func Gram(dst []float64, a Matrix) {
 			dst[i*a.Rows+i] += dot(row, row)
 		}
 	}
+}
+
+// broadPart returns how many of a run's columns are worth taking with AVX-512: whole vectors, and no short rest.
+func broadPart(n int) int {
+	if !broad || n%16 != 0 && n < run/2 {
+		return 0
+	}
+	return n &^ 15
 }
 
 func dot(x, y []float32) (sum float64) {

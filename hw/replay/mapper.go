@@ -10,6 +10,7 @@ import (
 )
 
 const (
+	hugePage     = 2 << 20  // bytes; a map that begins on one can be given whole ones
 	windowBlocks = 64       // so at most 16 MB
 	leastMapped  = 64 << 10 // bytes; copying fewer is quicker than mapping them
 )
@@ -61,7 +62,7 @@ func (m *mapper) enter(offset int64, size int) bool {
 	if end, err := m.file.Seek(0, io.SeekEnd); err != nil || end < offset+int64(size) {
 		return false
 	}
-	lead := int(offset % int64(os.Getpagesize()))
+	lead := int(offset % hugePage)
 	memory, err := mapFile(m.file, offset-int64(lead), lead+size)
 	if err != nil {
 		return false

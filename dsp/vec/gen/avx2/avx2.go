@@ -5,7 +5,7 @@ package avx2
 //nolint:revive // with dot imports, instructions read as assembly
 import (
 	"fmt"
-	"strings"
+	"regexp"
 
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/gotypes"
@@ -30,13 +30,14 @@ func Write(kernels []lane.Kernel) {
 	defineMaskTable()
 	mul()
 	mul512()
-	mulSquare512(4, VBROADCASTF32X4)
-	mulSquare512(8, VBROADCASTF64X4)
-	correlate()
-	gram()
+	mulFours512()
+	mixes512()
+	for _, w := range []width{avx2, avx512} {
+		correlate(single(w))
+		gram(double(w))
+		butterflies(w)
+	}
 	transposes()
-	butterflies(avx2)
-	butterflies(avx512)
 	prefetch()
 	for _, k := range kernels {
 		compile(k)
@@ -45,15 +46,18 @@ func Write(kernels []lane.Kernel) {
 	Generate()
 }
 
-// checkRegisters refuses the vector registers from 16 up, which avo hands out although they need AVX-512.
+// checkRegisters refuses the vector registers from 16 up, which avo hands out although they need AVX-512, and although
+// many narrower instructions cannot name them even then.
 func checkRegisters(f *ir.Function) error {
 	for _, id := range f.Allocation {
-		if id.Kind() == KindVector && id.Index() >= 16 && !strings.Contains(f.Name, "512") {
+		if id.Kind() == KindVector && id.Index() >= 16 && !wholly512.MatchString(f.Name) {
 			return fmt.Errorf("%s needs more than 16 vector registers: reorder its outputs or split it", f.Name)
 		}
 	}
 	return nil
 }
+
+var wholly512 = regexp.MustCompile(`^(mul|mix|radix).*512`)
 
 // function emits the function called name + "SIMD".
 func function(name, signature string, body func()) {
@@ -113,12 +117,6 @@ func atMost(x, limit Register) {
 func zeroInteger() Register {
 	r := GP64()
 	XORL(r.As32(), r.As32())
-	return r
-}
-
-func zeroVector() VecVirtual {
-	r := YMM()
-	VXORPS(r, r, r)
 	return r
 }
 

@@ -16,7 +16,7 @@ import (
 // body is a loop's steps on one vector.
 type body struct {
 	*loop
-	vector int      // which one, counted from the loop's index
+	offset int      // which one, counted from the loop's index
 	tail   Register // how many elements it has, or nil if it is full
 	mask   Mem      // of those elements
 
@@ -32,8 +32,6 @@ var binary = map[lane.Op]func(y, x, dst Op){
 	lane.OpDiv:    func(y, x, dst Op) { VDIVPS(y, x, dst) },
 	lane.OpMin:    func(y, x, dst Op) { VMINPS(x, y, dst) }, // on NaN, the first operand passes
 	lane.OpMax:    func(y, x, dst Op) { VMAXPS(x, y, dst) },
-	lane.OpEqual:  func(y, x, dst Op) { VCMPPS(U8(0), y, x, dst) },
-	lane.OpLess:   func(y, x, dst Op) { VCMPPS(U8(1), y, x, dst) },
 	lane.OpAnd:    func(y, x, dst Op) { VANDPS(y, x, dst) },
 	lane.OpOr:     func(y, x, dst Op) { VORPS(y, x, dst) },
 	lane.OpXor:    func(y, x, dst Op) { VXORPS(y, x, dst) },
@@ -70,26 +68,23 @@ func (b *body) get(v *lane.Value) VecVirtual {
 	if r, ok := b.invariants[v]; ok {
 		return r
 	}
-	return broadcast(v)
+	return b.invariant(v)
 }
 
 var constants = map[uint32]Mem{}
 
-func broadcast(v *lane.Value) VecVirtual {
-	r := YMM()
+func (w width) invariant(v *lane.Value) VecVirtual {
 	if v.Op == lane.OpScalar {
-		VBROADCASTSS(address(Param(v.Name)), r)
-		return r
+		return w.broadcast(address(Param(v.Name)))
 	}
 	if _, ok := constants[v.Bits]; !ok {
 		constants[v.Bits] = ConstData(fmt.Sprintf("bits%08x", v.Bits), U32(v.Bits))
 	}
-	VBROADCASTSS(constants[v.Bits], r)
-	return r
+	return w.broadcast(constants[v.Bits])
 }
 
 func (b *body) compute(v *lane.Value) VecVirtual {
-	x, dst := b.get(v.Args[0]), YMM()
+	x, dst := b.get(v.Args[0]), b.vector()
 	switch v.Op {
 	case lane.OpSqrt:
 		VSQRTPS(x, dst)
@@ -101,8 +96,22 @@ func (b *body) compute(v *lane.Value) VecVirtual {
 		VPSLLD(U8(v.Bits), x, dst)
 	case lane.OpShiftRight:
 		VPSRAD(U8(v.Bits), x, dst)
+	case lane.OpEqual, lane.OpLess:
+		predicate, y := map[lane.Op]U8{lane.OpEqual: 0, lane.OpLess: 1}[v.Op], b.get(v.Args[1])
+		if b.lanes == broadLanes {
+			VCMPPS(predicate, y, x, K1)
+			VPMOVM2D(K1, dst)
+		} else {
+			VCMPPS(predicate, y, x, dst)
+		}
 	case lane.OpSelect:
-		VBLENDVPS(x, b.get(v.Args[1]), b.get(v.Args[2]), dst)
+		if yes, no := b.get(v.Args[1]), b.get(v.Args[2]); b.lanes == broadLanes {
+			const firstChooses = 0xca
+			VMOVAPS(x, dst)
+			VPTERNLOGD(U8(firstChooses), no, yes, dst)
+		} else {
+			VBLENDVPS(x, yes, no, dst)
+		}
 	default:
 		binary[v.Op](b.get(v.Args[1]), x, dst)
 	}
@@ -117,7 +126,7 @@ func (b *body) fuse(v *lane.Value, ontoTerm, ontoFactor func(...Op)) VecVirtual 
 			ontoFactor(term, z, y)
 			return y
 		}
-		spare := YMM()
+		spare := b.vector()
 		VMOVAPS(term, spare)
 		term = spare
 	}
@@ -134,7 +143,7 @@ func (b *body) needed(v *lane.Value) bool {
 }
 
 func (b *body) accumulate(v *lane.Value) {
-	sum, term := b.sums[b.vector][v], b.get(v.Args[0])
+	sum, term := b.sums[b.offset][v], b.get(v.Args[0])
 	if factor := v.Args[1]; factor != nil {
 		if b.tail == nil {
 			VFMADD231PS(b.get(factor), term, sum)
@@ -169,12 +178,12 @@ var elements = map[types.BasicKind]struct {
 
 func (b *body) place(slice string) (at Mem, size int) {
 	size = elements[b.Element(slice)].size
-	return Mem{Base: b.slices[slice], Index: b.index, Scale: uint8(size), Disp: b.vector * lanes * size}, size
+	return Mem{Base: b.slices[slice], Index: b.index, Scale: uint8(size), Disp: b.offset * b.lanes * size}, size
 }
 
 func (b *body) load(slice string) VecVirtual {
 	from, size := b.place(slice)
-	v, extend := YMM(), elements[b.Element(slice)].extend
+	v, extend := b.vector(), elements[b.Element(slice)].extend
 	switch {
 	case extend == nil && b.tail == nil:
 		VMOVUPS(from, v)
@@ -191,6 +200,10 @@ func (b *body) load(slice string) VecVirtual {
 
 func (b *body) store(slice string, v VecVirtual) {
 	to, size := b.place(slice)
+	if b.lanes == broadLanes {
+		map[int]func(...Op){1: VPMOVDB, 2: VPMOVDW, floatSize: VMOVUPS}[size](v, to)
+		return
+	}
 	if size < floatSize {
 		v = pack(v, b.Element(slice))
 	}

@@ -9,41 +9,42 @@ import (
 
 // precision is the arithmetic of a tile of dot products.
 type precision struct {
-	lanes  int
+	width
+	step   int                                        // elements in a vector
 	load   func(from Mem, mask VecVirtual) VecVirtual // mask is nil for a full vector
 	fuse   func(...Op)
-	finish func(sums VecVirtual) // leaves four partial sums in float64
+	finish func(sums VecVirtual) VecVirtual // gives four partial sums in float64
 }
 
-var (
-	single = precision{lanes, loadSingles, VFMADD231PS, widen}
-	double = precision{lanes / 2, loadDoubles, VFMADD231PD, func(VecVirtual) {}}
-)
-
-func loadSingles(from Mem, mask VecVirtual) VecVirtual {
-	v := YMM()
-	if mask == nil {
-		VMOVUPS(from, v)
-	} else {
+func single(w width) precision {
+	load := func(from Mem, mask VecVirtual) VecVirtual {
+		if mask == nil {
+			return w.load(from)
+		}
+		v := YMM()
 		VMASKMOVPS(from, mask, v)
+		return v
 	}
-	return v
+	return precision{w, w.lanes, load, VFMADD231PS, w.widen}
 }
 
-func loadDoubles(from Mem, mask VecVirtual) VecVirtual {
-	v := YMM()
-	if mask == nil {
-		VCVTPS2PD(from, v)
-	} else {
-		VMASKMOVPS(from, mask.AsX(), v.AsX())
-		VCVTPS2PD(v.AsX(), v)
+func double(w width) precision {
+	load := func(from Mem, mask VecVirtual) VecVirtual {
+		v := w.vector()
+		if mask == nil {
+			VCVTPS2PD(from, v)
+		} else {
+			VMASKMOVPS(from, mask.AsX(), v.AsX())
+			VCVTPS2PD(v.AsX(), v)
+		}
+		return v
 	}
-	return v
+	return precision{w, w.lanes / 2, load, VFMADD231PD, func(sums VecVirtual) VecVirtual { return w.halve(sums, VEXTRACTF64X4, VADDPD) }}
 }
 
 // correlate takes the rows of b in groups, which stay in cache while the rows of a pass.
-func correlate() {
-	function("correlate", "func(dst []float64, a, b []float32, aRows, bRows, cols, aStride, bStride int)", func() {
+func correlate(p precision) {
+	function("correlate"+p.suffix, "func(dst []float64, a, b []float32, aRows, bRows, cols, aStride, bStride int)", func() {
 		aStride, bStride := newStride("aStride"), newStride("bStride")
 		b, bRows, column := pointer("b"), spill(integer("bRows")), spill(pointer("dst"))
 		dstStride := spill(scaled("bRows", doubleSize))
@@ -55,7 +56,7 @@ func correlate() {
 				a, aRows, dst := pointer("a"), integer("aRows"), clone(column)
 				for _, height := range group.heights {
 					repeat(aRows, height, func() {
-						sums := single.rectangle(aStride.cursor(a, height), bStride.cursor(b, group.width), height, group.width)
+						sums := p.rectangle(aStride.cursor(a, height), bStride.cursor(b, group.width), height, group.width)
 						addRows(dst, dstStride, sums)
 						aStride.skip(a, height)
 					})
@@ -69,8 +70,8 @@ func correlate() {
 
 // gram takes the rows in groups. It multiplies each with the rows above it, adding the results on both sides of the
 // diagonal, and then with itself.
-func gram() {
-	function("gram", "func(dst []float64, a []float32, rows, cols, stride int)", func() {
+func gram(p precision) {
+	function("gram"+p.suffix, "func(dst []float64, a []float32, rows, cols, stride int)", func() {
 		stride, dstStride := newStride("stride"), spill(scaled("rows", doubleSize))
 		group, left, done := pointer("a"), spill(integer("rows")), zeroInteger()
 		for _, tile := range []struct{ width, height int }{{4, 2}, {2, 4}, {1, 2}} { // a height divides the rows above
@@ -81,13 +82,13 @@ func gram() {
 				ADDQ(address(Param("dst").Base()), lower)
 				above := pointer("a")
 				repeat(clone(done), tile.height, func() {
-					sums := double.rectangle(stride.cursor(above, tile.height), stride.cursor(group, tile.width), tile.height, tile.width)
+					sums := p.rectangle(stride.cursor(above, tile.height), stride.cursor(group, tile.width), tile.height, tile.width)
 					addRows(upper, dstStride, sums)
 					addRows(clone(lower), dstStride, transposed(sums))
 					stride.skip(above, tile.height)
 					add(tile.height*doubleSize, lower)
 				})
-				addRows(upper, dstStride, double.triangle(stride.cursor(group, tile.width), tile.width))
+				addRows(upper, dstStride, p.triangle(stride.cursor(group, tile.width), tile.width))
 				stride.skip(group, tile.width)
 				add(tile.width, done)
 			})
@@ -97,7 +98,7 @@ func gram() {
 
 // rectangle returns the partial sums of the products of each of a's rows with each of b's.
 func (p precision) rectangle(a, b cursor, height, width int) [][]VecVirtual {
-	sums := grid(height, width, func(int, int) VecVirtual { return zeroVector() })
+	sums := grid(height, width, func(int, int) VecVirtual { return p.zero() })
 	p.alongRows(func(mask VecVirtual) {
 		x := p.loadRows(a, height, mask)
 		for j := range width {
@@ -108,8 +109,8 @@ func (p precision) rectangle(a, b cursor, height, width int) [][]VecVirtual {
 		}
 	}, a, b)
 	for _, row := range sums {
-		for _, sum := range row {
-			p.finish(sum)
+		for j, sum := range row {
+			row[j] = p.finish(sum)
 		}
 	}
 	return sums
@@ -121,7 +122,7 @@ func (p precision) triangle(a cursor, size int) [][]VecVirtual {
 		if j > i {
 			return nil
 		}
-		return zeroVector()
+		return p.zero()
 	})
 	p.alongRows(func(mask VecVirtual) {
 		x := p.loadRows(a, size, mask)
@@ -133,7 +134,7 @@ func (p precision) triangle(a cursor, size int) [][]VecVirtual {
 	}, a)
 	for i := range size {
 		for j := range i + 1 {
-			p.finish(sums[i][j])
+			sums[i][j] = p.finish(sums[i][j])
 			sums[j][i] = sums[i][j]
 		}
 	}
@@ -143,13 +144,16 @@ func (p precision) triangle(a cursor, size int) [][]VecVirtual {
 // alongRows emits step for each vector of the cols parameter's columns.
 func (p precision) alongRows(step func(mask VecVirtual), cursors ...cursor) {
 	count := integer("cols")
-	repeat(count, p.lanes, func() {
+	repeat(count, p.step, func() {
 		step(nil)
 		for _, c := range cursors {
-			c.advance(p.lanes)
+			c.advance(p.step)
 		}
 	})
-	ifAny(count, p.lanes-1, func() {
+	if p.lanes == broadLanes { // it is given whole vectors only
+		return
+	}
+	ifAny(count, p.step-1, func() {
 		mask := YMM()
 		VMOVUPS(firstLanes(count), mask)
 		step(mask)

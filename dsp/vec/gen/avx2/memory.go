@@ -71,7 +71,7 @@ func storeFirst(v VecVirtual, size int, count Register, to Mem) {
 
 // loadFirst reads count bytes or 16-bit words, for which there is no masked load. count is at least 1.
 func loadFirst(size int, count Register, from Mem) Register {
-	v, p, i := zeroVector().AsX(), GP64(), clone(count)
+	v, p, i := avx2.zero().AsX(), GP64(), clone(count)
 	LEAQ(from, p)
 	insert := VPINSRB
 	if size == 2 {

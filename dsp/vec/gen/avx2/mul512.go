@@ -2,8 +2,6 @@ package avx2
 
 //nolint:revive // with dot imports, instructions read as assembly
 import (
-	"fmt"
-
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
@@ -71,11 +69,10 @@ func (p *product) broadPanel(vectors, tallest int) {
 	})
 }
 
-// mulSquare512 is the same for dense rows of 4 or 8 floats in and out, which is two or four antennas to as many lanes.
+// mulFours512 is the same for dense rows of 4 floats in and out, which is two antennas to two lanes.
 // Several whole rows fit in a register, and b stays in registers throughout. dst is a multiple of four vectors long.
-func mulSquare512(width int, broadcast func(...Op)) {
-	const unroll = 4
-	name := fmt.Sprintf("mul512by%d", width)
+func mulFours512() {
+	const name, width, unroll = "mul512by4", 4, 4
 	firsts := GLOBL(name+"Firsts", RODATA|NOPTR) // where each lane's row begins
 	for i := range broadLanes {
 		DATA(i*floatSize, U32(uint32(i/width*width)))
@@ -83,12 +80,12 @@ func mulSquare512(width int, broadcast func(...Op)) {
 	function(name, "func(dst, a, b, bias []float32)", func() {
 		dst, a, b := pointer("dst"), pointer("a"), pointer("b")
 		bias, minusOne := ZMM(), ZMM()
-		broadcast(Mem{Base: biasOrZeros(zeroInteger())}, bias)
+		VBROADCASTF32X4(Mem{Base: biasOrZeros(zeroInteger())}, bias)
 		VPBROADCASTD(maskTable, minusOne)
 		rows, picks := make([]VecVirtual, width), make([]VecVirtual, width)
 		for k := range width {
 			rows[k], picks[k] = ZMM(), ZMM()
-			broadcast(Mem{Base: b, Disp: k * width * floatSize}, rows[k])
+			VBROADCASTF32X4(Mem{Base: b, Disp: k * width * floatSize}, rows[k])
 			if k == 0 {
 				VMOVUPS(firsts, picks[k])
 			} else {

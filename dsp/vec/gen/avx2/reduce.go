@@ -7,12 +7,14 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// widen turns eight partial sums in float32 into four in float64.
-func widen(sums VecVirtual) {
+// widen turns a vector of partial sums in float32 into four in float64.
+func (w width) widen(sums VecVirtual) VecVirtual {
+	sums = w.halve(sums, VEXTRACTF32X8, VADDPS)
 	high := XMM()
 	VEXTRACTF128(U8(1), sums, high)
 	VADDPS(high, sums.AsX(), high)
 	VCVTPS2PD(high, sums)
+	return sums
 }
 
 // addTotals adds the total of each of 1, 2 or 4 vectors of float64 to consecutive places in memory. The order of the

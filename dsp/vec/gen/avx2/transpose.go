@@ -25,7 +25,7 @@ func transposes() {
 		eachTile(func(planes, frames cursor) {
 			var v [4]VecVirtual
 			for i := range v {
-				v[i] = loadSingles(planes.row(i), nil)
+				v[i] = avx2.load(planes.row(i))
 			}
 			for i, pair := range avx2.transposeFours(v) {
 				VMOVUPS(pair.AsX(), frames.row(i))
@@ -40,7 +40,7 @@ func transposes() {
 	)
 	function("splitPairs", pairs, func() {
 		eachEightPairs(func(re, im, frames Mem) {
-			x, y := loadSingles(frames, nil), loadSingles(frames.Offset(vectorSize), nil)
+			x, y := avx2.load(frames), avx2.load(frames.Offset(vectorSize))
 			for i, plane := range []Mem{re, im} {
 				v := YMM()
 				VSHUFPS(U8(0b10_00_10_00+i*0b01_01_01_01), y, x, v)

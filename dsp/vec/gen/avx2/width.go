@@ -27,6 +27,23 @@ func (w width) load(at Mem) VecVirtual {
 	return v
 }
 
+func (w width) zero() VecVirtual {
+	v := w.vector()
+	VXORPS(v, v, v)
+	return v
+}
+
+// halve returns the eight sums that sixteen come to.
+func (w width) halve(sums VecVirtual, extract, add func(...Op)) VecVirtual {
+	if w.lanes == lanes {
+		return sums
+	}
+	half := YMM()
+	extract(U8(1), sums, half)
+	add(sums.AsY(), half, half)
+	return half
+}
+
 func (w width) broadcast(at Mem) VecVirtual {
 	v := w.vector()
 	VBROADCASTSS(at, v)

@@ -1,0 +1,69 @@
+package vec
+
+import "slices"
+
+// mixedFrames is the frames that the folding kernels take at a time.
+const mixedFrames = 8
+
+// Mixer multiplies dense frames by one matrix, and adds a bias. It is Mul, arranged for the one product that every sample
+// goes through. It never changes, so any goroutine may use it.
+//
+// A frame of 8, 12 or 24 outputs would leave a broad vector part empty. So 2 or 4 inputs are taken at once, each for a
+// share of the lanes, and those partial sums are folded together at the end.
+type Mixer struct {
+	matrix Matrix
+	bias   []float32
+
+	fold           int       // inputs at once; 0 if Mul serves as well
+	spread, biases []float32 // for each fold inputs, each output's weights; the bias for fold frames
+}
+
+// NewMixer returns a Mixer that keeps a matrix, with a row for each input, and a bias.
+func NewMixer(matrix Matrix, bias []float32) Mixer {
+	m := Mixer{matrix: matrix, bias: head(bias, matrix.Cols)}
+	switch {
+	case !accelerated || !broad || matrix.empty() || matrix.Rows > 64:
+	case (matrix.Cols == 8 || matrix.Cols == 24) && matrix.Rows%2 == 0:
+		m.fold = 2
+	case matrix.Cols == 12 && matrix.Rows%4 == 0:
+		m.fold = 4
+	}
+	if m.fold > 0 {
+		m.spread, m.biases = make([]float32, matrix.Rows*matrix.Cols), slices.Repeat(m.bias, m.fold)
+		for i := range matrix.Rows {
+			for j, weight := range matrix.Row(i) {
+				m.spread[(i/m.fold*matrix.Cols+j)*m.fold+i%m.fold] = weight
+			}
+		}
+	}
+	return m
+}
+
+// Mix fills dst with the outputs of as many frames of src. A frame's outputs do not depend on its place in the call.
+func (m *Mixer) Mix(dst, src []float32) {
+	in, out := m.matrix.Rows, m.matrix.Cols
+	frames := len(dst) / out
+	if src = head(src, frames*in); m.fold == 0 {
+		Mul(Dense(dst, frames, out), Dense(src, frames, in), m.matrix, m.bias)
+		return
+	}
+	whole := frames &^ (mixedFrames - 1)
+	m.folded(dst, src, whole)
+	if whole < frames {
+		var x, y [mixedFrames * 64]float32
+		copy(x[:], src[whole*in:])
+		m.folded(y[:], x[:], mixedFrames)
+		copy(dst[whole*out:frames*out], y[:])
+	}
+}
+
+func (m *Mixer) folded(dst, src []float32, frames int) {
+	switch m.matrix.Cols {
+	case 8:
+		mix8By512SIMD(dst, src, m.spread, m.biases, frames, m.matrix.Rows)
+	case 12:
+		mix12By512SIMD(dst, src, m.spread, m.biases, frames, m.matrix.Rows)
+	default:
+		mix24By512SIMD(dst, src, m.spread, m.biases, frames, m.matrix.Rows)
+	}
+}
