@@ -96,6 +96,7 @@ type Log struct {
 
 	voices    stream.PartSink // calls listen
 	snapshots map[*history]*snapshot
+	pool      dsp.Pool // of the snapshots
 	analyzer  symbol.Analyzer
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/dsp/symbol"
 	"github.com/unmix-sdr/unmix/ica"
 	"github.com/unmix-sdr/unmix/stream"
@@ -53,7 +54,8 @@ func (s Signal) cells() []string {
 
 // A snapshot is consecutive samples of a station.
 type snapshot struct {
-	samples   []complex64
+	block     *dsp.Block
+	samples   []complex64 // in the block
 	channel   *stream.Channel
 	end       int64 // in the channel's frames
 	separated bool  // when it began
@@ -82,10 +84,13 @@ func (l *Log) listen(v *stream.Voice) {
 		if worth(symbol.Ample, separated) < 2*h.worth || !l.makeRoom(v.Start*int64(v.Channel.Decimation)) {
 			return
 		}
-		s = &snapshot{channel: v.Channel, separated: separated}
+		s = &snapshot{block: l.pool.Get(dsp.Layout{Channels: 1}, 0, symbol.Ample), channel: v.Channel, separated: separated}
+		s.samples = s.block.Samples()[:0]
 		l.snapshots[h] = s
 	}
-	s.samples, s.end = v.Append(s.samples), v.End
+	wanted := *v
+	wanted.End = min(v.End, v.Start+int64(symbol.Ample-len(s.samples)))
+	s.samples, s.end = wanted.Append(s.samples), v.End
 	if len(s.samples) >= symbol.Ample {
 		l.read(h)
 	}
@@ -105,7 +110,8 @@ func (l *Log) makeRoom(now int64) bool {
 func (l *Log) read(h *history) {
 	s := l.snapshots[h]
 	delete(l.snapshots, h)
-	z := s.samples[:min(len(s.samples), symbol.Ample)]
+	defer s.block.Release()
+	z := s.samples
 	if w := worth(len(z), s.separated); len(z) >= symbol.Least && w >= 2*h.worth {
 		h.signal, h.worth = signalOf(l.analyzer.Read(z), s.channel, l.source.Frequency), w
 	}
