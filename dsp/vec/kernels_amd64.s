@@ -6323,7 +6323,7 @@ TEXT ·prefetchSIMD(SB), NOSPLIT, $0-24
 	ANDQ $-64, AX
 
 next:
-	PREFETCHT1 (AX)
+	PREFETCHT0 (AX)
 	ADDQ       $0x40, AX
 	CMPQ       AX, CX
 	JB         next

@@ -14,7 +14,7 @@ func prefetch() {
 		ADDQ(at, end)
 		ANDQ(I8(-line), at)
 		Label("next")
-		PREFETCHT1(Mem{Base: at})
+		PREFETCHT0(Mem{Base: at})
 		ADDQ(U8(line), at)
 		CMPQ(at, end)
 		JB(LabelRef("next"))
