@@ -3,6 +3,8 @@ package ica
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
@@ -31,8 +33,9 @@ func (s series) slice(from, to int) series {
 func (s series) mean(from, to int) cmat.Matrix {
 	m := cmat.New(s.channels, s.channels)
 	for k := from; k < to; k++ {
-		cmat.AddScaled(m.Data, complex(1/float64(to-from), 0), s.covariances.Row(k))
+		floats.Add(cmat.Parts(m.Data), cmat.Parts(s.covariances.Row(k)))
 	}
+	floats.Scale(1/float64(max(to-from, 1)), cmat.Parts(m.Data))
 	return m
 }
 
@@ -40,7 +43,7 @@ func (s series) mean(from, to int) cmat.Matrix {
 func (s series) weigh(M cmat.Matrix) []float64 {
 	traces := make([]float64, s.len())
 	for k := range traces {
-		traces[k] = real(cmat.Dot(M.Data, s.covariances.Row(k)))
+		traces[k] = floats.Dot(cmat.Parts(M.Data), cmat.Parts(s.covariances.Row(k)))
 	}
 	return traces
 }

@@ -5,6 +5,8 @@ import (
 	"math/cmplx"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/unmix-sdr/unmix/dsp"
 )
 
@@ -26,22 +28,18 @@ func newSpectrum(spectrogram dsp.Tile, channel int) *spectrum {
 }
 
 // overlap returns how many successive frames count as one independent sample of the correlation of two outputs.
-func (s *spectrum) overlap(other *spectrum) (frames float64) {
-	for bin, power := range s {
-		frames += power * other[bin] / dsp.Bins
-	}
-	return frames
-}
+func (s *spectrum) overlap(other *spectrum) float64 { return floats.Dot(s[:], other[:]) / dsp.Bins }
 
 // persistence returns how many successive frames count as one independent sample of the envelope: Σ|r(τ)|⁴ over the
 // autocorrelation r.
 func (s *spectrum) persistence() (frames float64) {
-	for shift := range dsp.Bins {
-		sum := 0.0 // the spectrum of |r|², at this shift
-		for bin, power := range s {
-			sum += power * s[(bin+shift)%dsp.Bins]
+	var twice [2 * dsp.Bins]float64
+	copy(twice[copy(twice[:], s[:]):], s[:])
+	for shift := range dsp.Bins/2 + 1 { // the spectrum of |r|², which is even
+		term := square(floats.Dot(s[:], twice[shift:][:dsp.Bins])/dsp.Bins) / dsp.Bins
+		if frames += term; shift%(dsp.Bins/2) != 0 {
+			frames += term
 		}
-		frames += square(sum/dsp.Bins) / dsp.Bins
 	}
 	return frames
 }

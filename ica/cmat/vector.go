@@ -1,6 +1,9 @@
 package cmat
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // Power returns |v|².
 func Power(v complex128) float64 { return real(v)*real(v) + imag(v)*imag(v) }
@@ -62,4 +65,9 @@ func Normalize(x []complex128) float64 {
 		Scale(x, complex(1/length, 0))
 	}
 	return length
+}
+
+// Parts views x as its real and imaginary parts, in turn.
+func Parts(x []complex128) []float64 {
+	return unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(x))), 2*len(x))
 }
