@@ -103,12 +103,12 @@ func TestLemma2(t *testing.T) {
 		for i := range n {
 			d.Set(i, i, complex(0.1+r.Float64(), 0))
 		}
-		if off := distance(Symmetric.Apply(u.Sandwich(d)), cmat.Identity(n)); off > 1e-9 {
+		if off := distance(Symmetric.Apply(u.Mul(d).MulH(u)), cmat.Identity(n)); off > 1e-9 {
 			t.Errorf("a positive definite matrix lands %g from the identity", off)
 		}
 		for _, spoiled := range []complex128{-0.5, 0.5 + 0.1i} {
 			d.Set(0, 0, spoiled)
-			if off := distance(Symmetric.Apply(u.Sandwich(d)), cmat.Identity(n)); off < 0.1 {
+			if off := distance(Symmetric.Apply(u.Mul(d).MulH(u)), cmat.Identity(n)); off < 0.1 {
 				t.Errorf("a matrix with the eigenvalue %v lands on the identity", spoiled)
 			}
 		}

@@ -2,7 +2,6 @@ package ica
 
 import (
 	"math"
-	"math/cmplx"
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/ica/cmat"
@@ -91,11 +90,11 @@ func partGaussians(cells []cell) cmat.Matrix {
 				}
 				c := math.Sqrt((1 + axis[0]) / 2)
 				s := complex(axis[1], axis[2]) / complex(2*c, 0)
-				givens(rotation, i, j, c, s)
+				rotation.Turn(i, j, c, s)
 				for k := range cells {
-					givens(cells[k].covariance, i, j, c, s)
+					cells[k].covariance.Turn(i, j, c, s)
 					cells[k].covariance = cells[k].covariance.H()
-					givens(cells[k].covariance, i, j, c, s)
+					cells[k].covariance.Turn(i, j, c, s)
 				}
 				turned.Set(i, j, 1)
 				moved = true
@@ -103,15 +102,6 @@ func partGaussians(cells []cell) cmat.Matrix {
 		}
 	}
 	return rotation
-}
-
-// givens applies a Givens rotation to rows i and j.
-func givens(m cmat.Matrix, i, j int, c float64, s complex128) {
-	for k, a := range m.Row(i) {
-		b := m.At(j, k)
-		m.Set(i, k, complex(c, 0)*a+s*b)
-		m.Set(j, k, complex(c, 0)*b-cmplx.Conj(s)*a)
-	}
 }
 
 // stokes is a point in the unit ball that stands for a 2 × 2 covariance of unit trace, or on the sphere for a rotation.

@@ -74,7 +74,7 @@ func (r *run) begin(piece stretch, louderNext bool) {
 	s.noise, s.quantization = s.ofNoise(noise), r.reader.quantization()
 	s.mean, s.notched, s.carriers = s.V.MulVec(r.mean), r.reader.turn.notched, s.V.Sandwich(carriers)
 	mix(&s.x, s.V, r.y)
-	snippets := piece.snippets(mostSpectra, dsp.Bins)
+	snippets := piece.snippets(min(max(piece.len()/dsp.Bins&^15, 16), mostSpectra), dsp.Bins) // whole vectors of them
 	r.condition(r.reader.read(&r.y, snippets), snippets)
 	if fading {
 		r.fitter.fader.still(r.y, ghosts)

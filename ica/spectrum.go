@@ -8,17 +8,24 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/vec"
 )
 
 // spectrum is an output's power by frequency, with a mean of 1.
 type spectrum [dsp.Bins]float64
 
+var ones = slices.Repeat([]float32{1}, mostSpectra)
+
 // newSpectrum averages one channel of a spectrogram.
 func newSpectrum(spectrogram dsp.Tile, channel int) *spectrum {
 	var s spectrum
+	var powers [dsp.Bins * mostSpectra]float32
 	frames, total := spectrogram.Len()/dsp.Bins, 0.0
+	re, im := spectrogram.IQ(channel)
+	vec.Power(powers[:len(re)], re, im)
+	vec.Correlate(s[:], vec.Dense(powers[:], dsp.Bins, frames), vec.Dense(ones, 1, frames))
 	for bin := range s {
-		s[bin] = meanPower(spectrogram.Slice(bin*frames, (bin+1)*frames), channel) + silence
+		s[bin] += silence
 		total += s[bin]
 	}
 	for bin := range s {

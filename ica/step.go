@@ -228,7 +228,11 @@ func (l *Learner) publish(fresh stretch, fitted bool) (rows, R cmat.Matrix) {
 
 // powerUnder returns the power of the output with the weights w, for antennas of covariance R.
 func powerUnder(w []complex128, R cmat.Matrix) float64 {
-	return max(real(cmat.FromRows(w).Sandwich(R).At(0, 0)), math.SmallestNonzeroFloat64)
+	power := 0.0
+	for i, weight := range w {
+		power += real(weight * cmat.Dot(R.Row(i), w))
+	}
+	return max(power, math.SmallestNonzeroFloat64)
 }
 
 func decibels(ratio float64) float64 { return 10 * math.Log10(ratio) }

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/mat"
 )
 
 const tolerance = 1e-9
@@ -47,6 +49,29 @@ func TestEigenRecoversRepeatedValues(t *testing.T) {
 		mustEqual(t, "values", diagonal(values), diagonal(want))
 		mustEqual(t, "v·vᴴ", v.MulH(v), Identity(n))
 		mustEqual(t, "v·a·vᴴ", v.Sandwich(a), diagonal(want))
+	}
+}
+
+func TestEigenAgreesWithGonumAtAnyScale(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	for n := 1; n <= 32; n++ {
+		root, form := random(r, n, n), mat.NewSymDense(2*n, nil)
+		a := root.MulH(root).Plus(-float64(n), Identity(n))
+		for k, v := range a.Data {
+			form.SetSym(k/n, k%n, real(v))
+			form.SetSym(n+k/n, n+k%n, real(v))
+			form.SetSym(n+k/n, k%n, imag(v))
+		}
+		var eigen mat.EigenSym
+		eigen.Factorize(form, false)
+		for _, scale := range []float64{1e-200, 1, 1e200} {
+			values, _ := Eigen(a.Times(scale))
+			for k, v := range values { // the real form has each twice, and rising
+				if want := eigen.RawValues()[2*(n-1-k)]; !(math.Abs(v/scale-want) < tolerance) {
+					t.Fatalf("eigenvalue %d of %d is %g at a scale of %g, want %g", k, n, v, scale, want)
+				}
+			}
+		}
 	}
 }
 

@@ -1,46 +1,6 @@
 package cmat
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/mat"
-)
-
-// Eigen decomposes a finite Hermitian matrix as a = vᴴ·diag(values)·v. The values fall, and v is unitary.
-func Eigen(a Matrix) (values []float64, v Matrix) {
-	mustFit(a.Rows == a.Cols)
-	n := a.Rows
-	if n == 0 {
-		return nil, a
-	}
-	form := mat.NewSymDense(2*n, nil)
-	for i := range n {
-		for j := range n {
-			form.SetSym(i, j, real(a.At(i, j)))
-			form.SetSym(n+i, n+j, real(a.At(i, j)))
-			form.SetSym(n+i, j, imag(a.At(i, j)))
-		}
-	}
-	var eigen mat.EigenSym
-	if !eigen.Factorize(form, true) {
-		panic("cmat: eigenvalues of a matrix that is not finite")
-	}
-	var vectors mat.Dense
-	eigen.VectorsTo(&vectors)
-
-	// The real form has each eigenvector twice, as u and as j·u: keep those that add a complex dimension.
-	v = New(n, n)
-	for k := 2*n - 1; k >= 0 && len(values) < n; k-- {
-		row := v.Row(len(values))
-		for i := range row {
-			row[i] = complex(vectors.At(i, k), -vectors.At(n+i, k))
-		}
-		if rest := v.orthonormalizeRow(len(values)); rest*rest > 0.5/float64(n) {
-			values = append(values, eigen.RawValues()[k])
-		}
-	}
-	return values, v
-}
+import "math"
 
 // Polar returns the matrix with orthonormal rows that is nearest to a, which has no more rows than columns:
 // (a·aᴴ)^(−1/2)·a. Where a is singular many are as near, and it returns one of them.

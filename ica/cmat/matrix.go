@@ -1,5 +1,4 @@
-// Package cmat is the small dense complex algebra that ICA needs and gonum lacks. Decompositions go through gonum, on
-// the real form of a matrix.
+// Package cmat is the small dense complex algebra that ICA needs and gonum lacks.
 //
 // Operations return a new matrix and leave their operands alone, unless they say otherwise. Shapes that do not fit are
 // a programmer's error and panic.
@@ -99,8 +98,12 @@ func (a Matrix) Mul(b Matrix) Matrix {
 	mustFit(a.Cols == b.Rows)
 	m := New(a.Rows, b.Cols)
 	for i := range a.Rows {
-		for k, v := range a.Row(i) {
-			AddScaled(m.Row(i), v, b.Row(k))
+		out, rest := m.Row(i), b.Data
+		for _, v := range a.Row(i) {
+			for j, w := range rest[:len(out)] {
+				out[j] += v * w
+			}
+			rest = rest[len(out):]
 		}
 	}
 	return m
@@ -111,8 +114,9 @@ func (a Matrix) MulH(b Matrix) Matrix {
 	mustFit(a.Cols == b.Cols)
 	m := New(a.Rows, b.Rows)
 	for i := range a.Rows {
-		for j := range b.Rows {
-			m.Set(i, j, Dot(a.Row(i), b.Row(j)))
+		row, out, rest := a.Row(i), m.Row(i), b.Data
+		for j := range out {
+			out[j], rest = Dot(row, rest), rest[len(row):]
 		}
 	}
 	return m
@@ -128,8 +132,23 @@ func (a Matrix) MulVec(x []complex128) []complex128 {
 	return y
 }
 
-// Sandwich returns a·c·aᴴ: what a covariance c becomes under the weights a.
-func (a Matrix) Sandwich(c Matrix) Matrix { return a.Mul(c).MulH(a) }
+// Sandwich returns a·c·aᴴ: what a covariance c, which is Hermitian, becomes under the weights a.
+func (a Matrix) Sandwich(c Matrix) Matrix {
+	mustFit(a.Cols == c.Rows && a.Cols == c.Cols)
+	m, room := New(a.Rows, a.Rows), [32]complex128{}
+	half := append(room[:0], make([]complex128, a.Cols)...) // a row of a·c
+	for i := range a.Rows {
+		row, rest := a.Row(i), c.Data
+		for k := range half {
+			half[k], rest = Dot(row, rest), rest[len(row):]
+		}
+		for j := range i + 1 {
+			v := Dot(half, a.Row(j))
+			m.Data[j*m.Cols+i], m.Data[i*m.Cols+j] = conjugate(v), v
+		}
+	}
+	return m
+}
 
 // Plus returns a + s·b.
 func (a Matrix) Plus(s float64, b Matrix) Matrix {
