@@ -8,7 +8,7 @@ CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/unmix
 GOLANGCI := $(CACHE)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 NODE_MODULES := .ci/node_modules/.package-lock.json
 
-.PHONY: build test test-race test-purego bench papers generate check-generated check-tidy cross lint lint-go lint-page
+.PHONY: build test test-race test-purego test-arm64 bench papers generate check-generated check-tidy cross lint lint-go lint-page
 
 build:
 	go build -trimpath ./cmd/unmix
@@ -20,9 +20,14 @@ test:
 test-race:
 	CGO_ENABLED=1 go test -race -short ./hw/... ./stream/... ./web/... ./cmd/unmix/...
 
-# The plain Go kernels, which processors without AVX2 use.
+# The plain Go kernels, which processors with neither AVX2 nor NEON use.
 test-purego:
 	go test -tags purego ./dsp/... ./ica/...
+
+# The NEON kernels against their Go twins, and a separation on them, under qemu-user.
+test-arm64:
+	GOARCH=arm64 go test -exec qemu-aarch64 ./dsp/vec ./dsp
+	GOARCH=arm64 go test -exec qemu-aarch64 ./ica -run StillChannelsReach
 
 # One package at a time, so that they do not compete for cores.
 bench:

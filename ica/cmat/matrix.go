@@ -134,7 +134,7 @@ func (a Matrix) MulVec(x []complex128) []complex128 {
 
 // Sandwich returns a·c·aᴴ: what a covariance c, which is Hermitian, becomes under the weights a.
 func (a Matrix) Sandwich(c Matrix) Matrix {
-	mustFit(a.Cols == c.Rows && a.Cols == c.Cols)
+	mustFit(a.Cols == c.Rows && c.Rows == c.Cols)
 	m, room := New(a.Rows, a.Rows), [32]complex128{}
 	half := append(room[:0], make([]complex128, a.Cols)...) // a row of a·c
 	for i := range a.Rows {
