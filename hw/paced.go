@@ -10,6 +10,7 @@ import (
 const (
 	pacedBlock    = 5 * time.Millisecond
 	longestAway   = 250 * time.Millisecond // after which a reader has paused, and is not to catch up
+	headStart     = 100 * time.Millisecond // more than a pipe holds of a radio
 	maxPacedBytes = 4 << 20                // bounds a block, whatever rate a file claims
 )
 
@@ -21,9 +22,13 @@ func Paced(src Source) Divisible {
 	return p
 }
 
-// Capped is Paced for a pipe, behind which may be a file or a radio. It runs 0.1% fast, so that it never holds back a
-// radio whose crystal is ahead of this machine's.
-func Capped(src Source) Divisible { return pace(src, 1.001) }
+// Capped is Paced for a pipe, behind which may be a file or a radio. It runs early and 0.1% fast, so that it never holds
+// back a radio that began before it, or whose crystal is ahead of this machine's.
+func Capped(src Source) Divisible {
+	p := pace(src, 1.001)
+	p.early = headStart
+	return p
+}
 
 func pace(src Source, speed float64) *paced {
 	info := src.Info()
@@ -37,6 +42,7 @@ type paced struct {
 	info   Info
 	rate   float64 // frames a second
 	frames int     // in a whole block
+	early  time.Duration
 	pool   dsp.Pool
 
 	held *dsp.Block // from src, passed on up to used
@@ -61,7 +67,7 @@ func (p *paced) LimitBlocks(frames int) int {
 
 func (p *paced) Read(ctx context.Context) (*dsp.Block, error) {
 	if p.began.IsZero() {
-		p.began = time.Now()
+		p.began = time.Now().Add(-p.early)
 	} else if away := time.Since(p.left); away > longestAway {
 		p.began = p.began.Add(away)
 	}

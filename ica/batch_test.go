@@ -262,7 +262,7 @@ func TestANamedMethodRunsInTheStream(t *testing.T) {
 }
 
 func BenchmarkSeparate(b *testing.B) {
-	for _, n := range []int64{5000, 500_000} {
+	for _, n := range []int64{5000, 500_000, 10_000_000} {
 		antennas := sim.Record(sim.Scene{Samples: n, Stations: on(25, sim.QPSK, sim.QAM16, sim.FM, sim.BPSK)}).Received
 		b.Run(fmt.Sprint("4x4/samples=", n), func(b *testing.B) {
 			for b.Loop() {

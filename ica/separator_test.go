@@ -99,30 +99,40 @@ func TestAnyInputGivesFiniteOutput(t *testing.T) {
 	})
 }
 
+// BenchmarkSeparator streams through Process, in calls of the given number of samples.
 func BenchmarkSeparator(b *testing.B) {
-	const n = 1 << 20
 	for _, c := range []struct {
-		antennas int
-		doppler  float64
-	}{{2, 0}, {4, 0}, {4, 20}, {16, 0}} {
-		b.Run(fmt.Sprintf("antennas=%d/doppler=%g", c.antennas, c.doppler), func(b *testing.B) {
+		antennas, call int
+		doppler        float64
+	}{
+		{2, 64, 0}, {2, 4096, 0}, {2, 1 << 20, 0}, {2, 1e7, 0}, {5, 64, 0}, {5, 4096, 0}, {5, 1 << 20, 0},
+		{16, 4096, 0}, {32, 4096, 0}, {4, 4096, 20},
+	} {
+		b.Run(fmt.Sprintf("antennas=%d/call=%d/doppler=%g", c.antennas, c.call, c.doppler), func(b *testing.B) {
+			n := max(c.call, 1<<20)
 			stations := on(20, slices.Repeat([]sim.Modulation{sim.QPSK}, max(2, c.antennas*3/4))...)
 			for k := range stations {
 				stations[k].Doppler = c.doppler
 			}
-			antennas := sim.Record(sim.Scene{Antennas: c.antennas, Samples: n, Stations: stations}).Received
+			antennas := sim.Record(sim.Scene{Antennas: c.antennas, Samples: int64(n), Stations: stations}).Received
 			s, err := NewSeparator(Options{Channels: c.antennas})
 			if err != nil {
 				b.Fatal(err)
 			}
 			var lanes [][]complex64
+			call := slices.Clone(antennas)
 			for b.Loop() {
-				lanes = s.Process(lanes, antennas)
-				for k := range lanes {
-					lanes[k] = lanes[k][:0]
+				for at := 0; at < n; at += c.call {
+					for i := range call {
+						call[i] = antennas[i][at : at+c.call]
+					}
+					lanes = s.Process(lanes, call)
+					for k := range lanes {
+						lanes[k] = lanes[k][:0]
+					}
 				}
 			}
-			b.ReportMetric(float64(b.N)*n/1e6/b.Elapsed().Seconds(), "MS/s")
+			b.ReportMetric(float64(b.N*n)/1e6/b.Elapsed().Seconds(), "MS/s")
 		})
 	}
 }

@@ -45,7 +45,7 @@ It needs no array geometry, calibration or knowledge of the modulation.`,
 	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(newDemoCommand(), newSeparateCommand(), newLiveCommand(), newRecordCommand(), newDevicesCommand(),
-		newAnalyzeCommand(), newSynthCommand(), newInfoCommand())
+		newAnalyzeCommand(), newSynthCommand(), newInfoCommand(), newBenchCommand())
 	return root
 }
 

@@ -16,7 +16,7 @@ import (
 
 const sceneFrames = 200_000
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -67,10 +67,12 @@ func (c channel) mixing() vec.Matrix {
 }
 
 // Info describes the stream.
-func (s *Source) Info() hw.Info {
+func (s *Source) Info() hw.Info { return s.scene.info() }
+
+func (s Scene) info() hw.Info {
 	return hw.Info{
-		Name: "simulation", Kind: "sim", Layout: dsp.Layout{Format: s.scene.Format, Channels: s.scene.Antennas},
-		Rate: s.scene.Rate, Frequency: s.scene.Frequency, Samples: s.scene.Samples, Coherent: true,
+		Name: "simulation", Kind: "sim", Layout: dsp.Layout{Format: s.Format, Channels: s.Antennas},
+		Rate: s.Rate, Frequency: s.Frequency, Samples: s.Samples, Coherent: true,
 	}
 }
 
