@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -135,4 +136,24 @@ func BenchmarkSeparator(b *testing.B) {
 			b.ReportMetric(float64(b.N*n)/1e6/b.Elapsed().Seconds(), "MS/s")
 		})
 	}
+}
+
+func TestScalingTurningOrReorderingTheAntennasGivesTheSameStations(t *testing.T) {
+	const n = 30_000
+	rec := sim.Record(sim.Scene{Antennas: 4, Samples: n, Seed: 1, Stations: on(20, sim.QPSK, sim.FM, sim.BPSK)})
+	want := separate(t, rec.Received, Options{}).lanes
+	rapid.Check(t, func(rt *rapid.T) {
+		antennas, level := rapid.Permutation(rec.Received).Draw(rt, "order"), rapid.Float64Range(-100, 100).Draw(rt, "dB of all")
+		for k, y := range antennas {
+			dB, turn := level+rapid.Float64Range(-20, 20).Draw(rt, "dB"), rapid.Float64Range(0, 2*math.Pi).Draw(rt, "phase")
+			antennas[k] = scale(y, complex64(cmplx.Rect(math.Pow(10, dB/20), turn)))
+		}
+		got := separate(t, antennas, Options{})
+		for k := range rec.Sources {
+			_, before := rec.Best(k, want, 0, n)
+			if _, after := rec.Best(k, got.lanes, 0, n); len(got.stations()) != 3 || !(math.Abs(after-before) < 0.2) {
+				rt.Fatalf("of %d stations, number %d has gone from %.2f to %.2f dB", len(got.stations()), k+1, before, after)
+			}
+		}
+	})
 }

@@ -24,7 +24,7 @@ func check(t testing.TB, err error) {
 }
 
 // recordScene saves what three antennas hear of the stations, and returns the recording's name and the truth.
-func recordScene(t *testing.T, format dsp.Format, stations ...sim.Station) (string, *sim.Recording) {
+func recordScene(t testing.TB, format dsp.Format, stations ...sim.Station) (string, *sim.Recording) {
 	t.Helper()
 	truth := sim.Record(sim.Scene{Antennas: 3, Samples: sceneFrames, Seed: 1, Format: format, Stations: stations})
 	block, stem := truth.Block(0, sceneFrames), filepath.Join(t.TempDir(), "rx")

@@ -2,6 +2,7 @@ package kraken_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"io"
 	"net"
@@ -132,4 +133,20 @@ func TestBadHeadersAreRefused(t *testing.T) {
 			t.Errorf("got %v, want %q", err, words)
 		}
 	}
+}
+
+func FuzzProtocols(f *testing.F) {
+	daq := func(index, noise uint32) string {
+		data, _ := binary.Append(nil, binary.LittleEndian, &hwtest.DAQHeader{
+			Sync: 0x2bf7b95a, Channels: 2, Length: 3, Depth: 32, Rate: 1e6, DelaySync: 1, IQSync: 1, Index: index, NoiseSource: noise,
+		})
+		return string(data) + strings.Repeat("\x00", 2*3*8)
+	}
+	v2 := func(noise uint32) string {
+		data, _ := binary.Append([]byte("MCHQ"), binary.BigEndian, [7]uint32{2, 3, 4, noise})
+		return string(data) + strings.Repeat("\x00", 2*8+2*3*2)
+	}
+	hwtest.FuzzServer(f, func(ctx context.Context, address string) (hw.Source, error) {
+		return kraken.Open(ctx, address, hw.Settings{})
+	}, daq(0, 0)+daq(1, 1)+daq(7, 0), v2(1)+v2(0)+v2(1)+v2(0))
 }

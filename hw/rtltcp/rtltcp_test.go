@@ -1,6 +1,7 @@
 package rtltcp_test
 
 import (
+	"context"
 	"io"
 	"net"
 	"strings"
@@ -75,4 +76,10 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("got %v, want %q", err, words)
 		}
 	}
+}
+
+func FuzzGreeting(f *testing.F) {
+	hwtest.FuzzServer(f, func(ctx context.Context, address string) (hw.Source, error) {
+		return rtltcp.Open(ctx, address, hw.Settings{Frequency: 433e6, Gains: []float64{20}})
+	}, "RTL0\x00\x00\x00\x05\x00\x00\x00\x1diqiqi")
 }

@@ -2,6 +2,7 @@ package sigmf
 
 import (
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,6 +28,7 @@ type Writer struct {
 	header   Header
 	metaPath string
 	data     *os.File
+	own      fs.FileInfo // of data
 
 	runs        []run
 	savedRuns   int          // how many the metadata on disk has
@@ -45,15 +47,20 @@ type run struct {
 func Create(stem string, h Header, overwrite bool) (*Writer, error) {
 	w := &Writer{header: h, metaPath: stem + MetaSuffix, runs: []run{{}}}
 	meta, err := create(w.metaPath, overwrite)
-	if err != nil {
+	if errors.Is(err, fs.ErrExist) {
 		return nil, err
+	} else if err != nil {
+		return nil, fmt.Errorf("%w: choose another place for the recording", err)
 	}
 	meta.Close() // it only reserves the name
 	if w.data, err = create(stem+DataSuffix, overwrite); err != nil {
 		os.Remove(w.metaPath)
 		return nil, err
 	}
-	if err := w.save(); err != nil {
+	if w.own, err = w.data.Stat(); err == nil {
+		err = w.save()
+	}
+	if err != nil {
 		w.Discard()
 		return nil, err
 	}
@@ -119,13 +126,16 @@ func (w *Writer) Discard() {
 	os.Remove(w.metaPath)
 }
 
-// save replaces the metadata in one step.
+// save replaces the metadata in one step, unless it now belongs to another recording.
 func (w *Writer) save() error {
+	if now, err := os.Stat(w.data.Name()); err == nil && !os.SameFile(now, w.own) {
+		return fmt.Errorf("%s was replaced by another run: give each a name of its own", w.data.Name())
+	}
 	text, err := json.MarshalIndent(w.metadata(), "", "  ")
 	if err != nil {
 		return fmt.Errorf("%s: %w", w.metaPath, err)
 	}
-	draft := w.metaPath + ".tmp"
+	draft := w.metaPath + "." + rand.Text()[:8] + ".tmp" // which no input is called
 	if err = os.WriteFile(draft, append(text, '\n'), 0o666); err == nil {
 		err = os.Rename(draft, w.metaPath)
 	}

@@ -96,3 +96,18 @@ func TestDatatypes(t *testing.T) {
 		}
 	}
 }
+
+func TestAReplacedRecordingKeepsTheNewMetadata(t *testing.T) {
+	stem := filepath.Join(t.TempDir(), "rx")
+	var writers [2]*Writer
+	for i := range writers {
+		var err error
+		if writers[i], err = Create(stem, Header{Layout: dsp.Layout{Channels: 1}, Rate: float64(111 * (i + 1))}, true); err != nil {
+			t.Fatal(err)
+		}
+	}
+	second, first := writers[1].Close(), writers[0].Close()
+	if text, _ := os.ReadFile(stem + MetaSuffix); second != nil || first == nil || !strings.Contains(string(text), "222") {
+		t.Errorf("the first ends with %v and the second with %v, leaving %s", first, second, text)
+	}
+}

@@ -2,6 +2,7 @@ package zmq_test
 
 import (
 	"bufio"
+	"context"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -102,4 +103,13 @@ func TestBadMessagesEndTheStream(t *testing.T) {
 			t.Errorf("got %v, want %q", err, words)
 		}
 	}
+}
+
+func FuzzMessages(f *testing.F) {
+	header, _ := binary.Append([]byte{0xf0, 0x5f, 1}, binary.LittleEndian, [3]uint64{500, 1, 500})
+	const key, vector, null = "\x02\x00\x01k", "\x0a\x00\x00\x00\x00\x02\x01\x00ab", "\x06"
+	tagged := message(string(header) + key + vector + null + "iqiq")
+	hwtest.FuzzServer(f, func(ctx context.Context, address string) (hw.Source, error) {
+		return zmq.Open(ctx, address, hw.Settings{Rate: 200}, zmq.Options{Layout: dsp.Layout{Format: dsp.CU8, Channels: 2}, Tags: true})
+	}, hwtest.PushHandshake+tagged+tagged)
 }

@@ -1,4 +1,4 @@
-// Package disk keeps a recording from filling its disk.
+// Package disk keeps a recording from filling its disk, and two from sharing a folder.
 package disk
 
 import (
@@ -13,6 +13,9 @@ const (
 
 // ErrFull says that there is room to complete the files, but not for more samples.
 var ErrFull = errors.New("the disk is nearly full")
+
+// ErrBusy says that a folder is locked.
+var ErrBusy = errors.New("another run is writing to this folder: stop it, or choose another folder")
 
 // IsFull reports whether an error is ErrFull, or the system's own word for a disk or a quota that has run out.
 func IsFull(err error) bool {

@@ -2,6 +2,7 @@ package sink
 
 import (
 	"cmp"
+	"io"
 	"path/filepath"
 
 	"github.com/unmix-sdr/unmix/dsp"
@@ -19,6 +20,7 @@ import (
 type Folder struct {
 	encoder
 	dir      string
+	lock     io.Closer
 	options  FolderOptions
 	room     *disk.Guard
 	whole    *recordings // nil in a scan
@@ -40,14 +42,16 @@ type FolderOptions struct {
 
 // NewFolder makes the folder if need be and, unless it is for a scan, begins the first lane's recording.
 func NewFolder(dir string, o FolderOptions) (*Folder, error) {
-	f := &Folder{dir: dir, options: o, room: disk.NewGuard(dir), channels: map[*stream.Channel]*recordings{}}
-	f.Encoding = o.Encoding
-	err := prepare(dir, o)
-	if err == nil && !o.Scan {
-		err = f.beginWhole()
-	}
+	lock, err := occupy(dir, o)
 	if err != nil {
 		return nil, err
+	}
+	f := &Folder{dir: dir, lock: lock, options: o, room: disk.NewGuard(dir), channels: map[*stream.Channel]*recordings{}}
+	if f.Encoding = o.Encoding; !o.Scan {
+		if err := f.beginWhole(); err != nil {
+			lock.Close()
+			return nil, err
+		}
 	}
 	return f, nil
 }
@@ -95,6 +99,7 @@ func (f *Folder) Forget(c *stream.Channel) error {
 
 // Close completes the recordings. A scan that found nothing leaves an empty source-1.
 func (f *Folder) Close() (err error) {
+	defer f.lock.Close()
 	if !f.begun {
 		err = f.beginWhole()
 	}

@@ -1,11 +1,15 @@
 package sink
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+
+	"github.com/unmix-sdr/unmix/stream/disk"
 )
 
 const reportName = "report.json"
@@ -13,11 +17,29 @@ const reportName = "report.json"
 // result matches the name of any file that a run leaves in its folder.
 var result = regexp.MustCompile(`^(source-\d+(\.sigmf-(meta|data)|(_\d+Hz)?(_\d+\.\d{3}s)?\.wav)|` + regexp.QuoteMeta(reportName) + `)$`)
 
-// prepare makes dir a folder with no results in it. If it refuses, it has changed nothing.
-func prepare(dir string, o FolderOptions) error {
+// occupy makes dir a folder that can be written, has no results in it, and is this run's alone until the lock is closed.
+// If it refuses, it has changed nothing.
+func occupy(dir string, o FolderOptions) (lock io.Closer, err error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return fmt.Errorf("cannot make the output folder: %w", err)
+		return nil, fmt.Errorf("cannot make the output folder: %w: choose another", err)
 	}
+	probe, err := os.CreateTemp(dir, ".unmix-") // the first file of a scan may be hours away
+	if err != nil {
+		return nil, fmt.Errorf("cannot write in %s: %w: choose another folder", dir, errors.Unwrap(err))
+	}
+	probe.Close()
+	os.Remove(probe.Name())
+	if lock, err = disk.Lock(dir); err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	if err := removeResults(dir, o); err != nil {
+		lock.Close()
+		return nil, err
+	}
+	return lock, nil
+}
+
+func removeResults(dir string, o FolderOptions) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return err

@@ -2,10 +2,13 @@ package port_test
 
 import (
 	"encoding/binary"
+	"errors"
 	"io"
+	"log/slog"
 	"math"
 	"math/cmplx"
 	"net"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -206,4 +209,20 @@ func TestGNURadioReceives(t *testing.T) {
 		t.Fatalf("%d bytes: %v", n, err)
 	}
 	wantSecondTone(t, z)
+}
+
+// FuzzCommands says arbitrary bytes to an rtl_tcp port, which must then hang up or go on sending.
+func FuzzCommands(f *testing.F) {
+	f.Add([]byte("\x02\x00\x03\xd0\x90\x01\x19\xcf\x0e\x40\x04\x00\x00\x00\x00"))
+	f.Add([]byte("\x02\x01\x31\x2d\x00\x01\xff\xff\xff\xff\x01"))
+	defer slog.SetLogLoggerLevel(slog.SetLogLoggerLevel(slog.LevelError))
+	f.Fuzz(func(t *testing.T, said []byte) {
+		p, err := port.RTLTCP("0", 2, info, nil)
+		conn := dial(t, play(t, p, err), 0).(*net.TCPConn)
+		_ = conn.SetLinger(0) // or the ports of this machine would run out
+		_, _ = conn.Write(said)
+		if _, err := io.CopyN(io.Discard, conn, 20_000); errors.Is(err, os.ErrDeadlineExceeded) {
+			t.Error("the port has fallen silent")
+		}
+	})
 }
