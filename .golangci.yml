@@ -2,6 +2,8 @@ version: "2"
 
 run:
   allow-serial-runners: true
+  build-tags:
+    - man
 
 linters:
   default: standard

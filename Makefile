@@ -6,12 +6,18 @@ PLATFORMS := linux/arm64 darwin/arm64 windows/amd64
 GOLANGCI_VERSION := v2.15.0
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/unmix
 GOLANGCI := $(CACHE)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+NFPM_VERSION := v2.48.0
+NFPM := $(CACHE)/nfpm-$(NFPM_VERSION)/nfpm
+FUZZTIME := 2m
 NODE_MODULES := .ci/node_modules/.package-lock.json
 
-.PHONY: build test test-race test-purego test-arm64 bench papers generate check-generated check-tidy cross lint lint-go lint-page
+.PHONY: build dist soak fuzz test test-race test-purego test-arm64 bench papers generate check-generated check-tidy cross lint lint-go lint-page
 
 build:
 	go build -trimpath ./cmd/unmix
+
+dist: $(NFPM)
+	packaging/build "$(NFPM)"
 
 test:
 	go test ./...
@@ -28,6 +34,15 @@ test-purego:
 test-arm64:
 	GOARCH=arm64 go test -exec qemu-aarch64 ./dsp/vec ./dsp
 	GOARCH=arm64 go test -exec qemu-aarch64 ./ica -run StillChannelsReach
+
+soak:
+	go test ./cmd/unmix -v -count 1 -timeout 15m -run Soak -soak 10m
+
+# Go fuzzes one target at a time.
+fuzz:
+	git grep -o '^func Fuzz\w*' -- '*_test.go' | while IFS=' ' read -r file target; do \
+		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit; \
+	done
 
 # One package at a time, so that they do not compete for cores.
 bench:
@@ -66,6 +81,9 @@ lint-page: $(NODE_MODULES)
 
 $(GOLANGCI):
 	GOBIN="$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+$(NFPM):
+	GOBIN="$(@D)" go install github.com/goreleaser/nfpm/v2/cmd/nfpm@$(NFPM_VERSION)
 
 $(NODE_MODULES): .ci/package-lock.json
 	cd .ci && npm ci --ignore-scripts

@@ -16,6 +16,11 @@ import (
 // version overrides the module's own: go build -ldflags "-X main.version=v1.2.3".
 var version string
 
+var commands = []func() *cobra.Command{
+	newDemoCommand, newSeparateCommand, newLiveCommand, newRecordCommand, newDevicesCommand,
+	newAnalyzeCommand, newSynthCommand, newInfoCommand, newBenchCommand,
+}
+
 func main() {
 	prepareHeap()
 	log.SetFlags(0) // warnings from slog, too, are lines like any other
@@ -44,8 +49,9 @@ It needs no array geometry, calibration or knowledge of the modulation.`,
 		DisableSuggestions: true, // they take several lines
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(newDemoCommand(), newSeparateCommand(), newLiveCommand(), newRecordCommand(), newDevicesCommand(),
-		newAnalyzeCommand(), newSynthCommand(), newInfoCommand(), newBenchCommand())
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
 	return root
 }
 

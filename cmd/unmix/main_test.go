@@ -50,16 +50,20 @@ func sinr(ts *testscript.TestScript, neg bool, args []string) {
 	truth, piped := []byte(ts.ReadFile(args[0])), []byte(ts.ReadFile("stdout"))
 	lanes := channelsOf(piped, stations*len(piped)/len(truth))
 	for k, sent := range channelsOf(truth, stations) {
-		best := math.Inf(-1)
-		for _, lane := range lanes {
-			if got := sim.SINR(sent, lane); got > best {
-				best = got
-			}
-		}
-		if best < want {
+		if best := bestSINR(sent, lanes); best < want {
 			ts.Fatalf("station %d reaches %.1f dB SINR, want %g", k+1, best, want)
 		}
 	}
+}
+
+func bestSINR(sent []complex64, lanes [][]complex64) float64 {
+	best := math.Inf(-1)
+	for _, lane := range lanes {
+		if got := sim.SINR(sent, lane); got > best {
+			best = got
+		}
+	}
+	return best
 }
 
 func channelsOf(cf32 []byte, n int) [][]complex64 {
