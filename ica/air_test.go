@@ -40,17 +40,20 @@ func TestHardScenesReachTheOracle(t *testing.T) {
 		stations []sim.Station
 		allowed  float64 // dB
 	}{
-		"fading at 3 Hz":           {4, fading(3), 0.5},
-		"fading at 60 Hz":          {4, fading(60), 2},
-		"BPSK on one carrier":      {2, shared(sim.BPSK, 31_234, 0), 0.2},
-		"AM 1 Hz apart":            {2, shared(sim.AM, -200_000, 1), 2.5},
-		"AM 30 Hz apart":           {3, shared(sim.AM, 412_000, 30), 1},
-		"AM at the centre":         {2, shared(sim.AM, 0, 400), 1},
-		"one weak station":         {5, on(-3, sim.QAM16), 0.1},
-		"one Gaussian station":     {2, white(nil), 0.1},
-		"Gaussian, by when on":     {2, white(during(0, 140_000), during(60_000, n)), 0.5},
-		"Gaussian, by spectrum":    {2, with(on(25, sim.Gaussian, sim.Gaussian), func(k int, s *sim.Station) { s.Offset = 1e5 * float64(k) }), 0.2},
-		"a range of 60 dB, jammed": {4, with(on(10, sim.QPSK, sim.FM, sim.FM), func(k int, s *sim.Station) { s.SNR += 30 * float64(k) }), 0.5},
+		"fading at 3 Hz":            {4, fading(3), 0.5},
+		"fading at 60 Hz":           {4, fading(60), 2},
+		"BPSK on one carrier":       {2, shared(sim.BPSK, 31_234, 0), 0.2},
+		"AM 1 Hz apart":             {2, shared(sim.AM, -200_000, 1), 2.5},
+		"AM 30 Hz apart":            {3, shared(sim.AM, 412_000, 30), 1},
+		"AM at the centre":          {2, shared(sim.AM, 0, 400), 1},
+		"AM 2 kHz apart":            {2, shared(sim.AM, 31_234, 2000), 0.3},
+		"AM astride the centre":     {3, shared(sim.AM, -25_000, 50_000), 0.3},
+		"AM close about the centre": {2, shared(sim.AM, -200, 400), 0.3},
+		"one weak station":          {5, on(-3, sim.QAM16), 0.1},
+		"one Gaussian station":      {2, white(nil), 0.1},
+		"Gaussian, by when on":      {2, white(during(0, 140_000), during(60_000, n)), 0.5},
+		"Gaussian, by spectrum":     {2, with(on(25, sim.Gaussian, sim.Gaussian), func(k int, s *sim.Station) { s.Offset = 1e5 * float64(k) }), 0.2},
+		"a range of 60 dB, jammed":  {4, with(on(10, sim.QPSK, sim.FM, sim.FM), func(k int, s *sim.Station) { s.SNR += 30 * float64(k) }), 0.5},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

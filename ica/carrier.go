@@ -17,6 +17,8 @@ import (
 
 const (
 	notchLength     = 16 * grain // frames over which carriers count as constant
+	leastCarrier    = 0.2        // share of some direction's power
+	twinShare       = 0.5        // squared noncircularity from which a station counts as real-valued
 	fewestUnderMean = 32         // samples
 )
 
@@ -79,10 +81,16 @@ func (r *reader) findCarrier(span stretch) {
 		probe := turn{frequency: line / 2}
 		probe.apply(mix(&r.x, V, y), c)
 		miss, P := r.spin(r.x, 2)
-		if twinned(P, notchLength) {
+		if twinned(P, notchLength, twinShare) {
 			r.lockCarrier(span, turn{frequency: probe.frequency + miss/notchLength})
-			return
+			break
 		}
+	}
+	if r.turn.on && r.mirrored(span, r.turn.frequency) {
+		r.turn.on, r.turn.notched = false, false
+	}
+	if !r.turn.on && r.mirroredAtRest(span) {
+		r.turn.on, r.turn.frequency = true, astray
 	}
 }
 
@@ -118,9 +126,7 @@ func (r *reader) squareLines(x dsp.Tile) (lines []float64) {
 		copy(product.Row(0), x.Row(2*k))
 		copy(product.Row(1), x.Row(2*k+1))
 		vec.Rotate(product.Row(0), product.Row(1), blend.Row(0), blend.Row(1))
-		fft.Forward(product, product)
-		vec.AddProduct(power, product.Row(0), product.Row(0))
-		vec.AddProduct(power, product.Row(1), product.Row(1))
+		addSpectrum(power, fft, product)
 	}
 	level := float32(vec.Sum(power) / float64(len(power)))
 	for len(lines) < most && slices.Max(power) > standsOut*level {
@@ -142,18 +148,16 @@ func (r *reader) pseudoCovariance(x dsp.Tile) cmat.Matrix {
 	return correlation(x, r.u)
 }
 
-// twinned reports whether the pseudo-covariance of n white samples shows two real-valued stations.
-func twinned(P cmat.Matrix, n int) bool {
+// twinned reports whether the pseudo-covariance of n white samples shows two stations whose squared
+// noncircularity passes least.
+func twinned(P cmat.Matrix, n int, least float64) bool {
 	squares, _ := cmat.Eigen(P.MulH(P))
-	return squares[1] > max(0.5, 30*float64(P.Rows)/float64(n))
+	return squares[1] > max(least, 30*float64(P.Rows)/float64(n))
 }
 
 // lockCarrier refines a carrier until it holds over the whole span, and turns by it if that is needed.
 func (r *reader) lockCarrier(span stretch, coarse turn) {
-	const (
-		samples      = 4096
-		leastCarrier = 0.2 // share of some direction's power
-	)
+	const samples = 4096
 	c := span.thin(min(max(span.len()/samples, 1), notchLength/fewestUnderMean), 1, 0)
 	y := r.read(&r.y, c)
 	V := whitening(covariance(y))
@@ -173,5 +177,12 @@ func (r *reader) lockCarrier(span stretch, coarse turn) {
 		}
 	}
 	atRest := math.Abs(frequency)*float64(span.len()) < 0.05
-	r.turn.on, r.turn.frequency = !atRest && twinned(P, y.Len()), frequency
+	r.turn.on, r.turn.frequency = !atRest && twinned(P, y.Len(), twinShare), frequency
+}
+
+// addSpectrum transforms a channel in place, and adds its power in each bin.
+func addSpectrum(power []float32, fft *dsp.FFT, x dsp.Tile) {
+	fft.Forward(x, x)
+	vec.AddProduct(power, x.Row(0), x.Row(0))
+	vec.AddProduct(power, x.Row(1), x.Row(1))
 }

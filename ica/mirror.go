@@ -1,0 +1,59 @@
+package ica
+
+import (
+	"math/bits"
+
+	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/ica/cmat"
+)
+
+// Seen from their midpoint, two carriers are e^(jωt) and e^(−jωt). Their sum and difference are a cosine and a sine, which
+// pass for two real-valued stations on one carrier, and which kurtosis prefers to the true ones. So frames are never
+// turned to such a midpoint, and if the receiver is tuned to it they are turned astray.
+
+// astray is a turn in cycles a frame. Any would do that is not a round number.
+const astray = 0.0381966
+
+// mirroredAtRest reports whether the receiver is tuned midway between two carriers.
+func (r *reader) mirroredAtRest(span stretch) bool {
+	const least = 0.15 // the product of the carriers' shares of their stations' power
+	y := r.read(&r.y, span.thin(span.len()/notchLength, 1, 0))
+	V := whitening(covariance(y))
+	return V.Rows > 1 && twinned(r.pseudoCovariance(mix(&r.x, V, y)), y.Len(), least) && r.mirrored(span, 0)
+}
+
+// mirrored reports whether a span has two carriers that lie evenly on either side of a frequency.
+func (r *reader) mirrored(span stretch, frequency float64) bool {
+	n := min(1<<(bits.Len(uint(span.len()))-1), 2*mostToFit)
+	first := span.from + int64(span.len()-n)/2
+	c := stretch{first, first + int64(n)}.whole()
+	y := r.read(&r.y, c)
+	V := whitening(covariance(y))
+	if V.Rows < 2 {
+		return false
+	}
+	(&turn{frequency: frequency}).apply(mix(&r.x, V, y), c)
+	fft, power := dsp.NewFFT(n), make([]float32, n)
+	for k := range r.x.Channels() {
+		addSpectrum(power, fft, r.x.Select(k, k+1))
+	}
+	carrier := leastCarrier / 2 * float32(n) * float32(n) // a line between two bins gives each under half
+	for bin := 2; bin < n/2-1; bin++ {                    // closer carriers are twins
+		// The sidebands of a tone are such lines too, but come from one direction.
+		if min(power[bin], power[n-bin]) > carrier && cmat.Power(cmat.Dot(direction(r.x, bin), direction(r.x, n-bin))) < 0.5 {
+			return true
+		}
+	}
+	return false
+}
+
+// direction returns one frame of x, at unit length.
+func direction(x dsp.Tile, frame int) []complex128 {
+	v := make([]complex128, x.Channels())
+	for k := range v {
+		re, im := x.IQ(k)
+		v[k] = complex128(complex(re[frame], im[frame]))
+	}
+	cmat.Normalize(v)
+	return v
+}
