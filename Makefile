@@ -41,7 +41,7 @@ soak:
 # Go fuzzes one target at a time.
 fuzz:
 	git grep -o '^func Fuzz\w*' -- '*_test.go' | while IFS=' ' read -r file target; do \
-		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit; \
+		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s || exit; \
 	done
 
 # One package at a time, so that they do not compete for cores.

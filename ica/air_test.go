@@ -73,6 +73,14 @@ func TestHardScenesReachTheOracle(t *testing.T) {
 	}
 }
 
+func TestSpeechKeepsItsWeightsBetweenSyllables(t *testing.T) {
+	const n = 200_000
+	for seed := range uint64(4) {
+		rec := sim.Record(sim.Scene{Antennas: 4, Samples: n, Seed: seed, Stations: on(25, sim.SSB, sim.QAM16, sim.SSB)})
+		separate(t, rec.Received, Options{}).mustLoseAtMost(t, rec, n/10, n, 2)
+	}
+}
+
 func TestASlowDriftShortensTheMemory(t *testing.T) {
 	const n = 1_500_000
 	stations := with(on(25, sim.QPSK, sim.QPSK), func(_ int, s *sim.Station) { s.Doppler = 0.2 })

@@ -86,12 +86,7 @@ func (r *reader) findCarrier(span stretch) {
 			break
 		}
 	}
-	if r.turn.on && r.mirrored(span, r.turn.frequency) {
-		r.turn.on, r.turn.notched = false, false
-	}
-	if !r.turn.on && r.mirroredAtRest(span) {
-		r.turn.on, r.turn.frequency = true, astray
-	}
+	r.avoidMirror(span)
 }
 
 // spin measures how fast the pseudo-covariance of x turns, from those of the given number of equal slots. It returns

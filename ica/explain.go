@@ -2,6 +2,9 @@ package ica
 
 import "github.com/unmix-sdr/unmix/ica/cmat"
 
+// longestPause is the frames for which a station may be silent and yet keep its weights, as between two syllables.
+const longestPause = 1 << 13
+
 // explains reports whether a piece with the covariance C is of the same channel and stations as the run, with only
 // their powers changed, as in speech. The run's weights then hold, and are better than the piece alone could give.
 func (r *run) explains(C cmat.Matrix, frames int, abrupt bool) bool {
@@ -12,26 +15,29 @@ func (r *run) explains(C cmat.Matrix, frames int, abrupt bool) bool {
 	}
 	W := space.weights(completed(space.rows(r.W)))
 	copy(W.Data, r.before.W.Data)
-	Z, swung := W.Sandwich(C), abrupt // a drift with no swing in power is the channel's
+	Z, swung := W.Sandwich(C), abrupt || r.swings // a drift with no swing in power is the channel's
+	pause := (!abrupt || r.swings) && frames < longestPause
 	for i := range Z.Rows {
 		power := real(Z.At(i, i))
 		steady := power < swing && power > 1/swing
-		if i >= stations && !steady || i < stations && power < 3*r.findings[i].noise {
+		if i >= stations && !steady || i < stations && power < 3*r.findings[i].noise && !pause {
 			return false // a station has come or gone
 		}
 		swung = swung || !steady
 		for j := range min(i, stations) {
+			// An error in the weights shows by the change in power, which is at most the greater of the two.
 			other, overlap := real(Z.At(j, j)), 1.0
-			doubt := square(other) * r.findings[j].variance() / r.independent(j, j)
+			doubt := square(max(other, 1)) * r.findings[j].variance() / r.independent(j, j)
 			if i < stations {
 				overlap = r.findings[i].spectrum.overlap(r.findings[j].spectrum)
 				leak := r.findings[i].noise * r.findings[j].noise // that the MMSE combiner allows
-				doubt = (square(power) + square(other)) * (1/r.independent(i, j) + leak)
+				doubt = (square(max(power, 1)) + square(max(other, 1))) * (1/r.independent(i, j) + leak)
 			}
 			if cmat.Power(Z.At(i, j)) > chance*(power*other*max(overlap, 1)/float64(frames)+doubt) {
 				return false
 			}
 		}
 	}
+	r.swings = swung
 	return swung
 }

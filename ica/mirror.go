@@ -1,6 +1,7 @@
 package ica
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/unmix-sdr/unmix/dsp"
@@ -13,6 +14,17 @@ import (
 
 // astray is a turn in cycles a frame. Any would do that is not a round number.
 const astray = 0.0381966
+
+// avoidMirror corrects the turn for a span.
+func (r *reader) avoidMirror(span stretch) {
+	t, nearRest := &r.turn, false
+	if t.on && r.mirrored(span, t.frequency) {
+		t.on, t.notched, nearRest = false, false, math.Abs(t.frequency)*notchLength < 1
+	}
+	if !t.on && (nearRest || r.mirroredAtRest(span)) {
+		t.on, t.frequency = true, astray
+	}
+}
 
 // mirroredAtRest reports whether the receiver is tuned midway between two carriers.
 func (r *reader) mirroredAtRest(span stretch) bool {

@@ -26,6 +26,7 @@ type run struct {
 	findings []finding
 	trend    trend
 	wandered bool // the weights did, within the piece that was fitted
+	swings   bool // its stations' powers have, with the channel unchanged
 	before   precedent
 
 	fitter      fitter
@@ -37,6 +38,7 @@ type run struct {
 
 // begin forgets the past, but for a starting point, and fits a piece. louderNext says that a louder one follows.
 func (r *run) begin(piece stretch, louderNext bool) {
+	r.swings = r.swings && piece.from == r.span.from
 	r.span, r.fitted, r.whitener, r.trend = piece, piece.len(), Whitener{Memory: runMemory}, trend{}
 	r.wandered = false
 	if piece.len() >= 2*shortestPiece*grain && !r.fitter.batch { // the grain beside a cut may hold some of the other side
