@@ -22,14 +22,14 @@ import (
 
 const inputHelp = `Several inputs are the channels of one array, in order. An input is one of:
 
-  PATH                    a recording: SigMF, WAV, raw, .sdriq, .npy or .iqf
-  -                       standard input, with --format, --channels and --rate
-  hackrf[:SERIAL]         a HackRF
-  rtl[:INDEX or SERIAL]   an RTL-SDR dongle
-  soapy:ARGS              a SoapySDR radio, such as soapy:driver=lime
-  rtl_tcp://HOST:PORT     an rtl_tcp server
-  kraken://HOST[:PORT]    a KrakenSDR's server
-  zmq://HOST:PORT         a GNU Radio ZeroMQ sink, with --channels and --rate`
+    PATH                    a recording: SigMF, WAV, raw, .sdriq, .npy or .iqf
+    -                       standard input, with --format, --channels and --rate
+    hackrf[:SERIAL]         a HackRF
+    rtl[:INDEX or SERIAL]   an RTL-SDR dongle
+    soapy:ARGS              a SoapySDR radio, such as soapy:driver=lime
+    rtl_tcp://HOST:PORT     an rtl_tcp server
+    kraken://HOST[:PORT]    a KrakenSDR's server
+    zmq://HOST:PORT         a GNU Radio ZeroMQ sink, with --channels and --rate`
 
 // A driver opens the inputs that begin with its scheme. Radios on this machine are opened together, since they may have
 // to start in a certain order; those on the network have a connection each.

@@ -27,8 +27,11 @@ const (
 	ArchiveSuffix    = ".sigmf"
 )
 
-// maxJSON is the most bytes in a metadata or collection file.
-const maxJSON = 64 << 20
+// The limits of a metadata or collection file.
+const (
+	maxJSON    = 64 << 20 // bytes
+	maxEntries = 1 << 20  // in one of its lists
+)
 
 // Metadata is the part of a .sigmf-meta file that unmix knows.
 type Metadata struct {
@@ -166,6 +169,9 @@ func decode(r *io.SectionReader, v any) error {
 	if err != nil {
 		return err
 	}
+	if n := longestList(text); n > maxEntries {
+		return fmt.Errorf("a list has %d entries, and the limit for SigMF metadata is %d: split the recording", n, maxEntries)
+	}
 	err = json.Unmarshal(text, v)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line := 1 + bytes.Count(text[:syntax.Offset], []byte("\n"))
@@ -175,6 +181,18 @@ func decode(r *io.SectionReader, v any) error {
 		return fmt.Errorf("%s must be %s", kind.Field, kinds[kind.Type.Kind()])
 	}
 	return nil
+}
+
+// longestList counts entries without keeping them, since one may take twenty times as much memory as text.
+func longestList(text []byte) int {
+	var lists struct {
+		Captures, Annotations []struct{}
+		Collection            struct {
+			Streams []struct{} `json:"core:streams"`
+		}
+	}
+	_ = json.Unmarshal(text, &lists) // decoding finds the same faults
+	return max(len(lists.Captures), len(lists.Annotations), len(lists.Collection.Streams))
 }
 
 var kinds = map[reflect.Kind]string{

@@ -2,6 +2,7 @@ package sigmf
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -109,5 +110,14 @@ func TestAReplacedRecordingKeepsTheNewMetadata(t *testing.T) {
 	second, first := writers[1].Close(), writers[0].Close()
 	if text, _ := os.ReadFile(stem + MetaSuffix); second != nil || first == nil || !strings.Contains(string(text), "222") {
 		t.Errorf("the first ends with %v and the second with %v, leaving %s", first, second, text)
+	}
+}
+
+func TestLongListsAreRefused(t *testing.T) {
+	for _, list := range []string{"captures", "annotations"} {
+		text := `{"global": {"core:datatype": "cu8"}, "` + list + `": [` + strings.Repeat("{},", maxEntries) + `{}]}`
+		if _, err := ParseMetadata(io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))); err == nil || !strings.Contains(err.Error(), "the limit") {
+			t.Errorf("%s: %v", list, err)
+		}
 	}
 }
