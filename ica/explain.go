@@ -20,7 +20,7 @@ func (r *run) explains(C cmat.Matrix, frames int, abrupt bool) bool {
 	for i := range Z.Rows {
 		power := real(Z.At(i, i))
 		steady := power < swing && power > 1/swing
-		if i >= stations && !steady || i < stations && power < 3*r.findings[i].noise && !pause {
+		if i >= stations && !steady || i < stations && power < r.findings[i].silence() && !pause {
 			return false // a station has come or gone
 		}
 		swung = swung || !steady

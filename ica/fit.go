@@ -67,6 +67,12 @@ func (f finding) variance() float64 {
 	return 1 // of a correlation, which is all that a Gaussian station has to go by
 }
 
+// silence returns the share of its usual power under which its output holds no station.
+func (f finding) silence() float64 {
+	const least = 0.01 // for with no antenna to spare, the noise may be underrated
+	return max(3*f.noise, least)
+}
+
 // fitter finds the stations in a sample.
 type fitter struct {
 	method   Method

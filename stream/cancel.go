@@ -12,7 +12,7 @@ import (
 func Cancel(source hw.Source) (hw.Source, error) {
 	in := source.Info()
 	if in.Layout.Channels < 2 {
-		return nil, fmt.Errorf("cancelling noise needs two antennas or more, and %s has one", in.Name)
+		return nil, fmt.Errorf("cancelling noise needs two antennas or more, and %s has one: name another, or use --scan", in.Name)
 	}
 	canceller, out := channelize.NewCanceller(in.Layout, in.Rate, in.Live), in
 	out.Layout = dsp.Layout{Format: dsp.CF32, Channels: 1}

@@ -33,7 +33,7 @@ func checkBand(in hw.Info, offset, bandwidth float64) error {
 		return fmt.Errorf("a bandwidth of %s is too narrow: at this sample rate, give at least %s", Hertz(bandwidth), Hertz(least))
 	}
 	if !(math.Abs(offset)+bandwidth/2 <= in.Rate/2) {
-		return fmt.Errorf("%s is not within the input's band, which is %s", span(in.Frequency+offset, bandwidth), span(in.Frequency, in.Rate))
+		return fmt.Errorf("%s is not within the input's band, which is %s: change --tune or --bandwidth", span(in.Frequency+offset, bandwidth), span(in.Frequency, in.Rate))
 	}
 	return nil
 }

@@ -104,9 +104,9 @@ func (f *inputFlags) check(names []string) error {
 	case f.files.Start > 0 && radio:
 		return errors.New("--start is for recordings: a radio starts when it is opened")
 	case (f.radio.Gains != nil || f.radio.PPM != 0 || f.radio.BiasTee) && !radio:
-		return errors.New("--gain, --ppm and --bias-tee are for radios, and none is named")
+		return errors.New("--gain, --ppm and --bias-tee are for radios, and none is named: leave them out")
 	case f.zmqTags && !zeroMQ:
-		return errors.New("--zmq-tags is for a zmq:// input, and none is named")
+		return errors.New("--zmq-tags is for a zmq:// input, and none is named: leave it out")
 	}
 	return nil
 }

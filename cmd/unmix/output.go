@@ -85,7 +85,7 @@ func (f *outputFlags) admit(first, next stream.Runner) error {
 // with the pipe's reader, unless it is to outlast it.
 func (f *outputFlags) toPipe(ctx context.Context, cmd *cobra.Command, p stream.Runner, inputs []string, outlast bool, others ...stream.Sink) error {
 	if int(f.only) > p.Lanes() {
-		return fmt.Errorf("--only %d is past the last lane, which is %d", f.only, p.Lanes())
+		return fmt.Errorf("--only %d is past the last lane, which is %d: choose one up to that", f.only, p.Lanes())
 	}
 	pipe, err := sink.NewPipe(cmd.OutOrStdout(), sink.PipeOptions{
 		Encoding: f.encoding(p), Lanes: p.Lanes(), Rate: p.Info().Rate, Only: int(f.only), Inputs: inputs,

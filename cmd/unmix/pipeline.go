@@ -54,7 +54,7 @@ func (f *pipelineFlags) mode(cmd *cobra.Command, source hw.Info) (stream.Mode, e
 	case m.Cancel && f.sources > 1:
 		return m, errors.New("--cancel gives one lane: leave out --sources")
 	case !m.Scan && int(f.sources) > antennas:
-		return m, fmt.Errorf("--sources %d needs as many antennas, and %s has %d", f.sources, source.Name, antennas)
+		return m, fmt.Errorf("--sources %d needs as many antennas, and %s has %d: ask for fewer, or add --scan", f.sources, source.Name, antennas)
 	}
 	m.Options = stream.Options{Lanes: int(f.sources), Method: f.method.Method, Latency: f.latency}
 	return m, nil

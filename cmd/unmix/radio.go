@@ -84,7 +84,7 @@ func batchesOf(names []string) (batches []batch, err error) {
 		last := len(batches) - 1
 		switch {
 		case d == nil:
-			return nil, fmt.Errorf("%s is no radio, and an array is either all radios or all recordings", name)
+			return nil, fmt.Errorf("%s is no radio, and an array is either all radios or all recordings: 'unmix record' the radios first", name)
 		case d.dial != nil && rest == "":
 			return nil, fmt.Errorf("%s: give the server's address, as in %s://HOST:PORT", name, d.scheme)
 		case d.dial != nil && slices.Contains(names[:i], name):

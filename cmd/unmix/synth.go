@@ -104,7 +104,7 @@ func (f *synthFlags) scene() (sim.Scene, error) {
 	case stations > dsp.MaxChannels:
 		return sim.Scene{}, fmt.Errorf("--stations: at most %d fit in the recording of the truth", dsp.MaxChannels)
 	case samples < 1 || samples >= math.MaxInt64:
-		return sim.Scene{}, fmt.Errorf("--duration %v makes %g samples at this rate", f.duration, samples)
+		return sim.Scene{}, fmt.Errorf("--duration %v makes %g samples at this rate: choose another", f.duration, samples)
 	}
 
 	scene := sim.Scene{

@@ -105,7 +105,7 @@ func (c *client) settle(ctx context.Context, conn *redial.Conn) error {
 		case waited > calibration && h.Usable:
 			return errors.New("the server has not taken the frequency or gain: see its log")
 		case waited > calibration:
-			return &redial.LinkError{Err: errors.New("the server has not calibrated in a minute")}
+			return &redial.LinkError{Err: errors.New("the server has not calibrated in a minute: see its log")}
 		case waited > time.Second && !told:
 			slog.Info("waiting for the KrakenSDR to calibrate", "input", c.server.Name())
 			told = true
@@ -135,7 +135,7 @@ func (c *client) Receive(conn *redial.Conn, out *redial.Output) error {
 			good = *h
 			err = out.Planar(conn, h.Length)
 		} else {
-			out.Skip(h.span(&good))
+			out.Skip(h.Span(&good))
 			_, err = conn.Discard(h.PayloadSize())
 		}
 		if err != nil {
@@ -150,14 +150,6 @@ func (c *client) Receive(conn *redial.Conn, out *redial.Output) error {
 			out.Skip(float64(int32(h.Index-expected)) * float64(good.Length))
 		}
 	}
-}
-
-// span returns how many samples of a data frame's rate a frame stands for. An empty one stands for a whole data frame.
-func (h *Header) span(data *Header) float64 {
-	if h.Length == 0 || h.Rate == 0 {
-		return float64(data.Length)
-	}
-	return max(float64(h.Length)*data.Rate/h.Rate, 1)
 }
 
 // next moves on to the next frame, once a payload has been read.

@@ -113,7 +113,7 @@ func (t tuning) sendDAQ(c *redial.Conn, channels int) error {
 		if reply, err := c.Take(size); err != nil {
 			return err
 		} else if string(reply[:4]) != "FNSD" {
-			return errors.New("the reply is not a KrakenSDR's")
+			return errors.New("the reply is not a KrakenSDR's: check that no other program has that port")
 		}
 	}
 	return c.Send(padded([]byte("EXIT")))

@@ -20,10 +20,10 @@ const (
 	v2Magic  = "MCHQ"
 )
 
-var (
-	errMagic = errors.New("this is not a KrakenSDR frame: check that the port is the data port, 5000 or 8091")
-	le, be   = binary.LittleEndian, binary.BigEndian
-)
+// ErrNoFrame says that bytes do not begin as a header does.
+var ErrNoFrame = errors.New("this is not a KrakenSDR frame: check that the port is the data port, 5000 or 8091")
+
+var le, be = binary.LittleEndian, binary.BigEndian
 
 // Header describes one of the Kraken's frames, whose payload is Length samples of each channel in turn.
 type Header struct {
@@ -38,6 +38,15 @@ type Header struct {
 
 // PayloadSize returns the bytes that follow the header.
 func (h *Header) PayloadSize() int { return h.Length * h.Layout.FrameSize() }
+
+// Span returns how many samples of a data frame's rate a frame stands for, since calibration frames are not decimated. An
+// empty one stands for a whole data frame.
+func (h *Header) Span(data *Header) float64 {
+	if h.Length == 0 || h.Rate == 0 || data.Length == 0 {
+		return float64(data.Length)
+	}
+	return max(float64(h.Length)*data.Rate/h.Rate, 1)
+}
 
 func (h *Header) info() hw.Info {
 	return hw.Info{Layout: h.Layout, Rate: h.Rate, Frequency: h.Frequency}
@@ -54,7 +63,7 @@ func ParseHeader(data *[HeaderSize]byte) (Header, error) {
 		highestRate = 100e6
 	)
 	if string(data[:4]) != daqMagic {
-		return Header{}, errMagic
+		return Header{}, ErrNoFrame
 	}
 	word := func(at int) uint32 { return le.Uint32(data[at:]) }
 	h := Header{
@@ -68,7 +77,7 @@ func ParseHeader(data *[HeaderSize]byte) (Header, error) {
 	case depth == 8:
 		format = dsp.CU8
 	case depth != 32:
-		return Header{}, fmt.Errorf("a frame has samples of %d bits, where a KrakenSDR's have 32", depth)
+		return Header{}, fmt.Errorf("a frame has samples of %d bits, where a KrakenSDR's have 32: check the port, and the server's version", depth)
 	}
 	if err := h.setSize(format, word(atChannels), word(atLength)); err != nil {
 		return Header{}, err
@@ -78,7 +87,7 @@ func ParseHeader(data *[HeaderSize]byte) (Header, error) {
 	}
 	h.Usable = word(atType) == dataFrame && word(atDelaySync) == 1 && word(atIQSync) == 1 && word(atNoiseSource) == 0
 	if h.Usable && (h.Rate == 0 || h.Rate > highestRate) {
-		return Header{}, fmt.Errorf("a frame claims an impossible rate of %.0f S/s", h.Rate)
+		return Header{}, fmt.Errorf("a frame claims an impossible rate of %.0f S/s: check the server's daq_chain_config.ini", h.Rate)
 	}
 	return h, nil
 }
@@ -104,7 +113,7 @@ func readV2Header(c *redial.Conn) (h Header, err error) {
 	if err != nil {
 		return h, err
 	} else if string(data[:4]) != v2Magic {
-		return h, errMagic
+		return h, ErrNoFrame
 	}
 	word := func(at int) uint32 { return be.Uint32(data[at:]) }
 	if err := h.setSize(dsp.CU8, word(atChannels), word(atLength)); err != nil {

@@ -93,7 +93,7 @@ func (a *archive) list(file *io.SectionReader) error {
 		case err != nil && !errors.Is(err, tar.ErrInsecurePath):
 			return fmt.Errorf("not a SigMF archive, which is a plain tar file: %w", err)
 		case len(h.Name) > maxMemberName:
-			return fmt.Errorf("a name in the archive is over %d bytes", maxMemberName)
+			return fmt.Errorf("a name in the archive is over %d bytes: unpack it, and name a recording", maxMemberName)
 		case h.Typeflag == tar.TypeGNUSparse || h.PAXRecords["GNU.sparse.major"]+h.PAXRecords["GNU.sparse.size"] != "":
 			return fmt.Errorf("%q is stored as a sparse file: unpack the archive", h.Name)
 		case h.Typeflag != tar.TypeReg || strings.HasPrefix(path.Base(h.Name), "._"): // macOS adds such twins

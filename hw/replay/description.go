@@ -18,7 +18,7 @@ const (
 	maxSegments = 1 << 20
 )
 
-var errNoSamples = errors.New("the file holds no samples")
+var errNoSamples = errors.New("the file holds no samples: check that it was recorded and copied whole")
 
 // A description is all that the reader needs to know of a recording.
 type description struct {

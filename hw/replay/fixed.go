@@ -50,7 +50,7 @@ func parseLinrad(d *description, h *head, file *io.SectionReader) error {
 	switch {
 	case d.options.Format != nil:
 	case le.Uint32(h[linradInputs:]) != 2*receivers:
-		return errors.New("the Linrad file is real-valued, and unmix needs complex (IQ) samples")
+		return errors.New("the Linrad file is real-valued, and unmix needs complex (IQ) samples: record IQ, not audio")
 	case le.Uint32(h[linradFlags:])&wideSamples != 0:
 		return errors.New("the Linrad file has samples of more than 16 bits: record with 16")
 	}

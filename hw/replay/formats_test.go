@@ -59,7 +59,7 @@ func linrad(data []byte) []byte {
 func iqf(index, kind uint32, hz uint64, planar ...complex64) []byte {
 	header := make([]byte, 1024)
 	for at, v := range map[int]any{
-		0: []uint32{syncWord, kind}, 28: uint32(2), 40: []uint64{hz, 1000, 1000}, 64: uint32(len(planar) / 2),
+		0: []uint32{0x2bf7b95a, kind}, 28: uint32(2), 40: []uint64{hz, 1000, 1000}, 64: uint32(len(planar) / 2),
 		84: index, 100: uint32(32), 236: []uint32{1, 1},
 	} {
 		copy(header[at:], pack(v))

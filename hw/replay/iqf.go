@@ -12,8 +12,6 @@ import (
 	"github.com/unmix-sdr/unmix/hw/kraken"
 )
 
-const syncWord = 0x2bf7b95a // begins a frame
-
 func isIQF(path string) bool { return extension(path) == ".iqf" }
 
 // framesIn returns the .iqf files of a folder, which may be too many for a command line.
@@ -74,8 +72,8 @@ func (r *run) addFile(file *io.SectionReader) error {
 			return err
 		}
 		h, err := kraken.ParseHeader(&data)
-		if err != nil && le.Uint32(data[:]) != syncWord {
-			return fmt.Errorf("there is no KrakenSDR frame at byte %d", at)
+		if errors.Is(err, kraken.ErrNoFrame) {
+			return fmt.Errorf("there is no KrakenSDR frame at byte %d: cut the file there", at)
 		} else if err != nil {
 			return err
 		}
@@ -102,11 +100,7 @@ func (r *run) addFrame(h *kraken.Header, from, to int64) error {
 	r.index = h.Index
 	switch {
 	case !h.Usable:
-		span := float64(good.Length)
-		if h.Length > 0 && h.Rate > 0 {
-			span = float64(h.Length) * good.Rate / h.Rate // calibration frames are not decimated
-		}
-		r.skip(span)
+		r.skip(h.Span(good))
 		r.unusable = true
 		return nil
 	case !good.Usable:

@@ -90,7 +90,7 @@ func readNPYHeader(h *head, file *io.SectionReader) (a npyArray, err error) {
 	}
 	text := make([]byte, length)
 	if _, err := file.ReadAt(text, at); err != nil {
-		return a, errors.New("the NumPy header is cut short")
+		return a, errors.New("the NumPy header is cut short: copy the file again")
 	}
 	dtype, order, shape := npyType.FindSubmatch(text), npyFortran.FindSubmatch(text), npyShape.FindSubmatch(text)
 	if order == nil || shape == nil {

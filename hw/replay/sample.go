@@ -56,7 +56,7 @@ func ParseSampleType(text string) (*SampleType, error) {
 		}
 	}
 	if strings.HasPrefix(name, "r") {
-		return nil, fmt.Errorf("%.40q is real-valued, and unmix needs complex (IQ) samples", text)
+		return nil, fmt.Errorf("%.40q is real-valued, and unmix needs complex (IQ) samples: record IQ, not audio", text)
 	}
 	return nil, fmt.Errorf("%.40q is no sample type: choose from %s", text, strings.Join(SampleTypeNames(), ", "))
 }

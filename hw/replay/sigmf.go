@@ -58,7 +58,7 @@ func describeSigMF(in folder, stem, name string, o Options) (*description, error
 	case err != nil:
 		return nil, err
 	case data.pipe && m.Global.TrailingBytes > 0:
-		return nil, about(meta, errors.New("core:trailing_bytes cannot be found in a pipe"))
+		return nil, about(meta, errors.New("core:trailing_bytes cannot be found in a pipe: save the samples to a file"))
 	}
 	d.path, d.pipe, d.files = data.path, data.pipe, []string{metaPath, data.path}
 	limit := data.offset + max(data.size-int64(m.Global.TrailingBytes), 0)
@@ -72,7 +72,7 @@ func (d *description) setMetadata(m *sigmf.Metadata) error {
 	case err != nil && d.options.Format == nil:
 		return fmt.Errorf("core:datatype %w", err)
 	case g.MetadataOnly:
-		return errors.New("core:metadata_only is set, so there are no samples")
+		return errors.New("core:metadata_only is set, so there are no samples: name a recording that has them")
 	case g.Dataset != "" && (!isLocal(g.Dataset) || strings.Contains(g.Dataset, "/")):
 		return fmt.Errorf("core:dataset %.80q must name a file in the same folder", g.Dataset)
 	}
@@ -134,7 +134,7 @@ func addCaptures(d *description, captures []sigmf.Capture, base, limit int64) er
 		next := sigmf.Integer(endless)
 		if i+1 < len(captures) {
 			if next = captures[i+1].SampleStart; next < c.SampleStart {
-				return fmt.Errorf("capture %d: core:sample_start is out of order", i+2)
+				return fmt.Errorf("capture %d: core:sample_start is out of order: sort the captures", i+2)
 			}
 		}
 		if c.GlobalIndex != nil {
@@ -143,7 +143,7 @@ func addCaptures(d *description, captures []sigmf.Capture, base, limit int64) er
 				origin = lead
 			}
 			if lead < origin+lost || lead-origin > endless {
-				return fmt.Errorf("capture %d: core:global_index %d cannot follow the samples before it", i+1, *c.GlobalIndex)
+				return fmt.Errorf("capture %d: core:global_index %d cannot follow the samples before it: correct or remove it", i+1, *c.GlobalIndex)
 			}
 			lost = lead - origin
 		}

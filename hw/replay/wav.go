@@ -51,7 +51,7 @@ func parseWAV(d *description, _ *head, file *io.SectionReader) error {
 		case !ok:
 			return nil
 		case idle == maxChunks:
-			return fmt.Errorf("more than %d WAV chunks in a row hold no samples", maxChunks)
+			return fmt.Errorf("more than %d WAV chunks in a row hold no samples: save the file again as plain WAV", maxChunks)
 		case c.id == "data":
 			err = w.addData(&c)
 		case c.id == "fmt " && d.stored == nil:
@@ -94,7 +94,7 @@ func (w *wav) setFormat(body []byte) error {
 		pcm, float, extensible                  = 1, 3, 0xfffe
 	)
 	if len(body) < atBits+2 {
-		return errors.New("the WAV fmt chunk is cut short")
+		return errors.New("the WAV fmt chunk is cut short: copy the file again")
 	}
 	code, channels, bits := le.Uint16(body), int64(le.Uint16(body[atChannels:])), le.Uint16(body[atBits:])
 	if code == extensible && len(body) >= atSubformat+2 {
@@ -116,7 +116,7 @@ func (w *wav) setFormat(body []byte) error {
 // addData adds a chunk of samples, and corrects its size. A KiwiSDR writes many.
 func (w *wav) addData(c *chunk) error {
 	if w.stored == nil {
-		return errors.New("the WAV file has no fmt chunk before its samples")
+		return errors.New("the WAV file has no fmt chunk before its samples: save it again as plain WAV")
 	}
 	if c.size == 1<<32-1 && w.longSize > 0 {
 		c.size = w.longSize

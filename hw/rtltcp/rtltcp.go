@@ -72,7 +72,7 @@ func check(s hw.Settings) error {
 	case !(s.Rate > 225e3 && s.Rate <= 300e3 || s.Rate > 900e3 && s.Rate <= 3.2e6):
 		return fmt.Errorf("rtl_tcp cannot sample at %.0f S/s: give 226k to 300k, or 901k to 3.2M", s.Rate)
 	case !(s.Frequency >= 0 && s.Frequency <= math.MaxUint32):
-		return fmt.Errorf("rtl_tcp cannot tune to %.0f Hz", s.Frequency)
+		return fmt.Errorf("rtl_tcp cannot tune to %.0f Hz: choose a frequency under 4.29G", s.Frequency)
 	case len(s.Gains) != 1:
 		return fmt.Errorf("rtl_tcp has one channel: give one gain, not %d", len(s.Gains))
 	case !(math.Abs(s.Gains[0]) <= highestGain):

@@ -161,7 +161,7 @@ func ParseCollection(r *io.SectionReader) (stems []string, err error) {
 func decode(r *io.SectionReader, v any) error {
 	switch {
 	case r.Size() == 0:
-		return errors.New("the file is empty")
+		return errors.New("the file is empty: copy it again")
 	case r.Size() > maxJSON:
 		return fmt.Errorf("the file is over %d MiB, the limit for SigMF metadata: take its annotations out", maxJSON>>20)
 	}
@@ -213,7 +213,7 @@ func (g Global) Format() (dsp.Format, error) {
 		}
 	}
 	if strings.HasPrefix(name, "r") {
-		return 0, fmt.Errorf("datatype %q is real-valued, and unmix needs complex (IQ) samples", g.Datatype)
+		return 0, fmt.Errorf("datatype %q is real-valued, and unmix needs complex (IQ) samples: record IQ, not audio", g.Datatype)
 	}
 	return 0, fmt.Errorf("datatype %q is not supported: convert it to one of %s", g.Datatype, strings.Join(datatypes[:], ", "))
 }

@@ -40,7 +40,7 @@ func nextFrame(conn *redial.Conn) (frame, error) {
 	}
 	size := f.number(width)
 	if size > redial.MaxPayload {
-		return f, fmt.Errorf("a message announces %d bytes, and the limit is %d MiB", size, redial.MaxPayload>>20)
+		return f, fmt.Errorf("a message announces %d bytes, and the limit is %d MiB: send shorter ones", size, redial.MaxPayload>>20)
 	}
 	f.left = int(size)
 	return f, f.err
@@ -148,7 +148,7 @@ func socketType(conn *redial.Conn) (kind string, err error) {
 		}
 	}
 	if !redial.IsLinkError(f.err) && (!isReady || f.err != nil) {
-		return "", errors.New("the socket refused the ZeroMQ handshake")
+		return "", errors.New("the socket refused the ZeroMQ handshake: check the port")
 	}
 	return kind, f.err
 }
