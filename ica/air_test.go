@@ -81,6 +81,18 @@ func TestSpeechKeepsItsWeightsBetweenSyllables(t *testing.T) {
 	}
 }
 
+func TestAStationIsOnForAsLongAsItSends(t *testing.T) {
+	const n, from, to = 300_000, 130_900, 260_000 // it comes just before the end of the first look-ahead, and leaves once settled
+	for _, ahead := range []int{DefaultLookAhead, 4096} {
+		stations := with(on(25, sim.QPSK), func(_ int, s *sim.Station) { s.On = during(from, to) })
+		rec := sim.Record(sim.Scene{Antennas: 3, Samples: n, Seed: 1, Stations: stations})
+		spans := slices.DeleteFunc(separate(t, rec.Received, Options{LookAhead: ahead}).spans, func(s Span) bool { return s.Stations == nil })
+		if first, last := spans[0].Start, spans[len(spans)-1].End; abs(int(first-from)) > 500 || abs(int(last-to)) > watchedGroup {
+			t.Errorf("look-ahead %d: it is on from %d to %d", ahead, first, last)
+		}
+	}
+}
+
 func TestASlowDriftShortensTheMemory(t *testing.T) {
 	const n = 1_500_000
 	stations := with(on(25, sim.QPSK, sim.QPSK), func(_ int, s *sim.Station) { s.Doppler = 0.2 })
