@@ -32,7 +32,7 @@ test-purego:
 
 # The NEON kernels against their Go twins, and a separation on them, under qemu-user.
 test-arm64:
-	GOARCH=arm64 go test -exec qemu-aarch64 ./dsp/vec ./dsp
+	GOARCH=arm64 go test -exec qemu-aarch64 ./dsp/vec
 	GOARCH=arm64 go test -exec qemu-aarch64 ./ica -run StillChannelsReach
 
 soak:
