@@ -60,15 +60,24 @@ func (l *Learner) Learn(b *dsp.Block) {
 		panic("ica: a block with the wrong number of channels")
 	}
 	l.waiting = append(l.waiting, l.backlog.add(b.Retain()))
-	for l.backlog.end-l.schedule.end >= int64(l.options.LookAhead) {
+	for l.backlog.end-l.schedule.end >= int64(l.options.LookAhead) && !l.abandoned() {
 		l.step(l.schedule.end+int64(l.options.LookAhead), false)
 	}
 }
 
 // Flush decides the weights of every block that is waiting, as at the end of the stream. The stream may go on after it.
 func (l *Learner) Flush() {
-	if l.schedule.end < l.backlog.end {
+	if l.schedule.end < l.backlog.end && !l.abandoned() {
 		l.step(l.backlog.end, true)
+	}
+}
+
+func (l *Learner) abandoned() bool {
+	select {
+	case <-l.options.Abandon:
+		return true
+	default:
+		return false
 	}
 }
 

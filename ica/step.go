@@ -96,7 +96,10 @@ func (l *Learner) lookCloser(now int64, end cut, last, drifted bool) {
 	}
 	for k, c := range cuts {
 		if c.at > l.read {
-			l.advance(l.keepPace(from, c), c, false)
+			if from = l.keepPace(from, c); l.abandoned() {
+				return
+			}
+			l.advance(from, c, false)
 			decided = true
 		}
 		from, l.lastCut = c.at, c
@@ -115,7 +118,7 @@ func (l *Learner) lookCloser(now int64, end cut, last, drifted bool) {
 		return
 	}
 	read := l.read
-	if from = l.keepPace(from, end); l.read > read && !last {
+	if from = l.keepPace(from, end); l.read > read && !last || l.abandoned() {
 		return
 	}
 	l.advance(from, end, true)
@@ -136,7 +139,7 @@ func (l *Learner) keepPace(from int64, end cut) int64 {
 			l.pace = max(fresh/8, shortestPace)
 		}
 	}
-	for l.pace > 0 && int(end.at-l.read) > l.pace*3/2 {
+	for l.pace > 0 && int(end.at-l.read) > l.pace*3/2 && !l.abandoned() {
 		next := l.read + int64(l.pace/grain*grain)
 		l.open = false
 		l.advance(l.read, cut{at: next}, false)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -35,11 +36,25 @@ type engine struct {
 	lanes   int
 	timing  timing
 	monitor *monitor
+	grace   time.Duration
+	overdue chan struct{} // closed when the grace has run out
 }
 
-func newEngine(source hw.Source, method ica.Method, lanes int, t timing) engine {
+func newEngine(source hw.Source, o Options, lanes int, t timing) engine {
 	info := source.Info()
-	return engine{source, info, method, lanes, t, newMonitor(source, State{Source: info, Lanes: lanes, LookAhead: t.lookAhead})}
+	return engine{
+		source: source, info: info, method: o.Method, lanes: lanes, timing: t, grace: o.Grace, overdue: make(chan struct{}),
+		monitor: newMonitor(source, State{Source: info, Lanes: lanes, LookAhead: t.lookAhead}),
+	}
+}
+
+func (e *engine) isOverdue() bool {
+	select {
+	case <-e.overdue:
+		return true
+	default:
+		return false
+	}
 }
 
 // Info describes the source.
@@ -81,6 +96,9 @@ func (e *engine) drive(ctx context.Context, sinks []Sink, release func(), stages
 	reading, stopReading := context.WithCancel(ctx)
 	defer stopReading()
 	blocks := make(chan *dsp.Block, e.timing.queue)
+	if e.grace > 0 {
+		defer context.AfterFunc(ctx, func() { time.AfterFunc(e.grace, func() { close(e.overdue) }) })()
+	}
 
 	var readErr error // kept from the group, so that the later stages drain
 	group.Go(func() error {
@@ -101,6 +119,10 @@ func (e *engine) drive(ctx context.Context, sinks []Sink, release func(), stages
 		b.Release()
 	}
 	release()
+	if e.isOverdue() {
+		e.monitor.dropRest()
+		err = cmp.Or(err, ctx.Err())
+	}
 
 	if errors.Is(err, ErrEnough) {
 		err = nil

@@ -9,6 +9,7 @@
 package stream
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -41,6 +42,10 @@ type Options struct {
 	// Latency bounds the time for which a frame waits for later ones. If 0, it is 100 ms for a live source, and whatever
 	// serves a recording best. A source that is not a hw.Divisible must keep its blocks to a sixteenth of it.
 	Latency time.Duration
+
+	// Grace bounds the time for which a run that is cancelled goes on separating what it has read. The rest counts as
+	// dropped. If 0, there is no bound.
+	Grace time.Duration
 }
 
 // Pipeline separates one source. It runs once.
@@ -51,23 +56,24 @@ type Pipeline struct {
 
 // New prepares a pipeline. The source remains the caller's, to close after Run.
 func New(source hw.Source, o Options) (*Pipeline, error) {
-	info := source.Info()
+	channels := source.Info().Layout.Channels
 	t, err := fitLatency(source, o.Latency)
 	if err != nil {
 		return nil, err
 	}
 	t.lookAhead = min(t.lookAhead, ica.DefaultLookAhead)
-	learner, err := ica.NewLearner(ica.Options{Channels: info.Layout.Channels, Lanes: o.Lanes, LookAhead: t.lookAhead, Method: o.Method})
+	e := newEngine(source, o, cmp.Or(o.Lanes, channels), t)
+	learner, err := ica.NewLearner(ica.Options{Channels: channels, Lanes: e.lanes, LookAhead: t.lookAhead, Method: o.Method, Abandon: e.overdue})
 	if err != nil {
 		return nil, err
 	}
-	return &Pipeline{newEngine(source, o.Method, learner.Lanes(), t), learner}, nil
+	return &Pipeline{e, learner}, nil
 }
 
 // Run separates the source into the sinks until it ends, closes the sinks, and returns the first error.
 //
-// If the source fails or the context is cancelled, what was read still reaches the sinks before Run returns that error.
-// Any other failure stops the stream at once.
+// If the source fails or the context is cancelled, what was read still reaches the sinks, within the grace, before Run
+// returns that error. Any other failure stops the stream at once.
 func (p *Pipeline) Run(ctx context.Context, sinks ...Sink) error {
 	workers := runtime.GOMAXPROCS(0)
 	r := newRun(p, sinks, workers)

@@ -93,7 +93,7 @@ func NewScan(source hw.Source, o Options) (*Scan, error) {
 		return nil, err
 	}
 	t.lookAhead = min(t.lookAhead, scanLookAhead)
-	return &Scan{newEngine(source, o.Method, lanes, t), channelize.NewScanner(info.Layout, info.Rate), idleLanes / info.Layout.Channels}, nil
+	return &Scan{newEngine(source, o, lanes, t), channelize.NewScanner(info.Layout, info.Rate), idleLanes / info.Layout.Channels}, nil
 }
 
 // Run is as Pipeline's. A sink that is no PartSink gets full-band lanes, with each station at its true frequency.
@@ -163,6 +163,9 @@ func (r *scanRun) separate(inlet) error {
 		}
 		r.undone.Wait()
 		r.vacant <- s
+		if r.isOverdue() {
+			return context.Canceled
+		}
 		if err := r.band.deliver(); err != nil {
 			return err
 		}

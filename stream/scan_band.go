@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"context"
 	"math"
 	"slices"
 	"sort"
@@ -120,7 +121,9 @@ func (b *band) finish() error {
 	for _, t := range b.open {
 		t.flush()
 	}
-	b.collect(b.open)
+	if b.collect(b.open); b.isOverdue() {
+		return context.Canceled
+	}
 	return b.deliverBefore(math.MaxInt64 / 2)
 }
 

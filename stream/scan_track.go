@@ -54,7 +54,7 @@ func newTrack(b *band, found *channelize.Channel) *track {
 	if t.heard.batchLen = min(max(lookAhead/shares, 1), longestBatch); antennas > 1 {
 		t.hurried = lookAhead < ica.MinLookAhead
 		t.learner, _ = ica.NewLearner(ica.Options{ // NewScan has checked them
-			Channels: antennas, Lanes: lanes, Method: b.method, Scratch: &b.scratch,
+			Channels: antennas, Lanes: lanes, Method: b.method, Scratch: &b.scratch, Abandon: b.overdue,
 			LookAhead: min(max(lookAhead, ica.MinLookAhead), ica.DefaultLookAhead),
 		})
 	}

@@ -17,7 +17,7 @@ const excerptFrames = 1 << 13
 type Counts struct {
 	In      int64     // read from the source
 	Out     int64     // written to the sinks
-	Dropped int64     // read from a live source, but thrown away for lack of time
+	Dropped int64     // read from a live source or before a cancellation, but thrown away for lack of time
 	Missing int64     // never delivered: the source's own gaps
 	Flaws   ica.Flaws // of the input, in the frames written
 	Passed  int       // channels that a Scan did not follow, being at its limit
@@ -95,6 +95,13 @@ func (m *monitor) received(b *dsp.Block, missing int64, dropped bool) {
 	if dropped {
 		m.state.Dropped += int64(b.Len())
 	}
+}
+
+// dropRest counts all that has not been written as dropped.
+func (m *monitor) dropRest() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.state.Dropped = m.state.In - m.state.Out
 }
 
 // written counts a block that the sinks have taken, and copies from it if a watcher is waiting.

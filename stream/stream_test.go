@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -293,5 +294,25 @@ func BenchmarkPipeline(b *testing.B) {
 	b.ResetTimer()
 	if err := p.Run(b.Context(), new(sink)); err != nil {
 		b.Fatal(err)
+	}
+}
+
+func TestWhatOutlastsTheGraceIsDropped(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	src := newSource(2, 0)
+	src.before = func(block int) error {
+		if block == 200 {
+			cancel()
+			time.Sleep(100 * time.Millisecond) // with most of a look-ahead undecided
+		}
+		return nil
+	}
+	p, err := stream.New(src, stream.Options{Grace: time.Nanosecond})
+	if err != nil {
+		t.Fatal(err)
+	}
+	dst := new(sink)
+	if c := run(ctx, t, p, src, dst, context.Canceled); c.Dropped == 0 || c.In != c.Out+c.Dropped || c.Out != dst.frames {
+		t.Errorf("counts are %+v, with %d frames at the sink", c, dst.frames)
 	}
 }

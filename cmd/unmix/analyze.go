@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -62,7 +63,9 @@ func (f *analyzeFlags) analyze(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	carryOn := context.AfterFunc(cmd.Context(), giveUp)
 	a, err := analysis.Of(cmd.Context(), band, mode.Method, mode.Lanes)
+	carryOn()
 	if err != nil {
 		return err
 	}

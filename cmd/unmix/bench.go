@@ -35,7 +35,9 @@ to leave time for its driver, the scope and your decoder.`,
 			fmt.Fprintf(cmd.OutOrStdout(), "%-46s MS/s a channel, on %d %s cores\n", "Job", runtime.GOMAXPROCS(0), runtime.GOARCH)
 			for _, job := range benchJobs {
 				rate, err := job.sustained(cmd.Context(), each)
-				if err != nil {
+				if errors.Is(err, context.Canceled) {
+					return errors.New("interrupted")
+				} else if err != nil {
 					return err
 				}
 				fmt.Fprintf(cmd.OutOrStdout(), "%-46s %6.1f\n", job.name, rate/1e6)

@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 )
@@ -70,4 +71,11 @@ func usageError(cmd *cobra.Command, err error) error {
 // say prints a line for the user. Standard output is kept for results.
 func say(cmd *cobra.Command, format string, args ...any) {
 	fmt.Fprintf(cmd.ErrOrStderr(), format+"\n", args...)
+}
+
+// giveUp ends a process that has been interrupted and is still running soon after. It is for work that cannot be cancelled,
+// such as a write to standard output, and that leaves no file to finish.
+func giveUp() {
+	time.Sleep(grace + grace/2)
+	log.Fatal("interrupted")
 }

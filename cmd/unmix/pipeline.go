@@ -12,6 +12,9 @@ import (
 	"github.com/unmix-sdr/unmix/stream"
 )
 
+// grace is how long separation goes on after Ctrl-C, which leaves time to finish the files within a second.
+const grace = 500 * time.Millisecond
+
 // pipelineFlags shape the separation, in every command that has an input.
 type pipelineFlags struct {
 	sources count
@@ -56,7 +59,7 @@ func (f *pipelineFlags) mode(cmd *cobra.Command, source hw.Info) (stream.Mode, e
 	case !m.Scan && int(f.sources) > antennas:
 		return m, fmt.Errorf("--sources %d needs as many antennas, and %s has %d: ask for fewer, or add --scan", f.sources, source.Name, antennas)
 	}
-	m.Options = stream.Options{Lanes: int(f.sources), Method: f.method.Method, Latency: f.latency}
+	m.Options = stream.Options{Lanes: int(f.sources), Method: f.method.Method, Latency: f.latency, Grace: grace}
 	return m, nil
 }
 

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -68,7 +66,7 @@ func (f *separateFlags) separate(cmd *cobra.Command, paths []string) error {
 		if err := f.output.checkRate(p); err != nil {
 			return err
 		} else if f.output.path == "-" {
-			defer context.AfterFunc(cmd.Context(), abandonPipe)()
+			defer context.AfterFunc(cmd.Context(), giveUp)()
 			return f.output.toPipe(cmd.Context(), cmd, p, source.files, false)
 		}
 		return f.output.toFolder(cmd.Context(), cmd, p, source.files)
@@ -77,11 +75,4 @@ func (f *separateFlags) separate(cmd *cobra.Command, paths []string) error {
 		return fmt.Errorf("interrupted: the output holds the first %d samples", receiver.Runner().Counts().Out)
 	}
 	return err
-}
-
-// abandonPipe ends a process that has been interrupted and is still running soon after. A write to standard output cannot
-// be cancelled, and with a pipe there is no file to finish.
-func abandonPipe() {
-	time.Sleep(700 * time.Millisecond)
-	log.Fatal("interrupted, while waiting for the reader of the output")
 }
