@@ -53,7 +53,10 @@ func TestHardScenesReachTheOracle(t *testing.T) {
 		"one Gaussian station":      {2, white(nil), 0.1},
 		"Gaussian, by when on":      {2, white(during(0, 140_000), during(60_000, n)), 0.5},
 		"Gaussian, by spectrum":     {2, with(on(25, sim.Gaussian, sim.Gaussian), func(k int, s *sim.Station) { s.Offset = 1e5 * float64(k) }), 0.2},
-		"a range of 60 dB, jammed":  {4, with(on(10, sim.QPSK, sim.FM, sim.FM), func(k int, s *sim.Station) { s.SNR += 30 * float64(k) }), 0.5},
+		"Gaussian, on one antenna": {2, with(on(25, sim.Gaussian, sim.Gaussian), func(k int, s *sim.Station) {
+			s.Offset, s.Bandwidth, s.Steering = 2e5*float64(k)-1e5, 4e5, [][]complex128{{1, 0.8i}, {1, 0.05}}[k]
+		}), 0.2},
+		"a range of 60 dB, jammed": {4, with(on(10, sim.QPSK, sim.FM, sim.FM), func(k int, s *sim.Station) { s.SNR += 30 * float64(k) }), 0.5},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -49,6 +49,7 @@ func (f *fitter) weigh(s *sample, theta cmat.Matrix, wasOn func(row int) bool) [
 		all[k].peaks = all[k].spectrum.lines()
 	}
 	addLoudBands(all, W)
+	addOwnColour(all)
 	z := mix(&f.z, theta, s.x)
 	f.addGhosts(all, z)
 
@@ -138,6 +139,30 @@ func addLoudBands(all []evidence, W cmat.Matrix) {
 		for k := range all {
 			if noise[k] < loudInBand {
 				all[k].peaks += powers[k] * bandWidth / dsp.Bins
+			}
+		}
+	}
+}
+
+// addOwnColour finds a station that one antenna alone hears, and that no bound can therefore tell from that receiver's noise.
+// It falls away within the middle of the band, where filters are flat, and where no other output falls with it.
+func addOwnColour(all []evidence) {
+	const steep, middle = 50, dsp.Bins / 5 // in power; bins on either side of the centre
+	for k := range all {
+		if all[k].noise < loud { // it counts already
+			continue
+		}
+		own := all[k].spectrum
+		peak := slices.Index(own[:], slices.Max(own[:])) - bandWidth/2
+		for quiet := -middle; quiet+bandWidth <= middle && len(all) > 1 && all[k].peaks == 0; quiet++ {
+			others := 1.0
+			for j, e := range all {
+				if j != k {
+					others = max(others, e.spectrum.band(peak)/e.spectrum.band(quiet))
+				}
+			}
+			if own.band(peak) > steep*others*own.band(quiet) {
+				all[k].peaks = own.band(peak) * bandWidth / dsp.Bins
 			}
 		}
 	}
