@@ -25,7 +25,7 @@ func (r *run) explains(C cmat.Matrix, frames int, abrupt bool) bool {
 		}
 		swung = swung || !steady
 		for j := range min(i, stations) {
-			// An error in the weights shows by the change in power, which is at most the greater of the two.
+			// An error in the weights shows in proportion to the change in power from 1, a fall as much as a rise.
 			other, overlap := real(Z.At(j, j)), 1.0
 			doubt := square(max(other, 1)) * r.findings[j].variance() / r.independent(j, j)
 			if i < stations {
