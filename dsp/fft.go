@@ -55,6 +55,14 @@ func twiddles(n int) vec.Matrix {
 	return table.Matrix
 }
 
+// AddPowers transforms x in place, and adds the power of each bin, over all channels, to powers.
+func (f *FFT) AddPowers(powers []float32, x Tile) {
+	f.Forward(x, x)
+	for row := range x.Rows {
+		vec.AddProduct(powers, x.Row(row), x.Row(row))
+	}
+}
+
 // Forward sets each channel of dst to Σ src[t]·e^(−2πi·kt/n), with bin k at index k. dst may be src.
 func (f *FFT) Forward(dst, src Tile) { f.channels(dst, src, 0, 1) }
 

@@ -36,10 +36,7 @@ func (p *Periodogram) Powers(z []complex64, bins int) []float32 {
 			vec.Blank(p.segment.Row(row), p.segment.Row(row), damage)
 			vec.Product(p.segment.Row(row), p.segment.Row(row), p.taper)
 		}
-		p.fft.Forward(p.segment, p.segment)
-		for row := range p.segment.Rows {
-			vec.AddProduct(p.powers, p.segment.Row(row), p.segment.Row(row))
-		}
+		p.fft.AddPowers(p.powers, p.segment)
 	}
 	vec.Affine(p.powers, p.powers, 1/float32(segments), 0)
 	slices.Reverse(p.powers[:bins/2]) // three reversals swap the halves

@@ -121,7 +121,7 @@ func (r *reader) squareLines(x dsp.Tile) (lines []float64) {
 		copy(product.Row(0), x.Row(2*k))
 		copy(product.Row(1), x.Row(2*k+1))
 		vec.Rotate(product.Row(0), product.Row(1), blend.Row(0), blend.Row(1))
-		addSpectrum(power, fft, product)
+		fft.AddPowers(power, product)
 	}
 	level := float32(vec.Sum(power) / float64(len(power)))
 	for len(lines) < most && slices.Max(power) > standsOut*level {
@@ -173,11 +173,4 @@ func (r *reader) lockCarrier(span stretch, coarse turn) {
 	}
 	atRest := math.Abs(frequency)*float64(span.len()) < 0.05
 	r.turn.on, r.turn.frequency = !atRest && twinned(P, y.Len(), twinShare), frequency
-}
-
-// addSpectrum transforms a channel in place, and adds its power in each bin.
-func addSpectrum(power []float32, fft *dsp.FFT, x dsp.Tile) {
-	fft.Forward(x, x)
-	vec.AddProduct(power, x.Row(0), x.Row(0))
-	vec.AddProduct(power, x.Row(1), x.Row(1))
 }

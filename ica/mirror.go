@@ -45,10 +45,8 @@ func (r *reader) mirrored(span stretch, frequency float64) bool {
 		return false
 	}
 	(&turn{frequency: frequency}).apply(mix(&r.x, V, y), c)
-	fft, power := dsp.NewFFT(n), make([]float32, n)
-	for k := range r.x.Channels() {
-		addSpectrum(power, fft, r.x.Select(k, k+1))
-	}
+	power := make([]float32, n)
+	dsp.NewFFT(n).AddPowers(power, r.x)
 	carrier := leastCarrier / 2 * float32(n) * float32(n) // a line between two bins gives each under half
 	for bin := 2; bin < n/2-1; bin++ {                    // closer carriers are twins
 		// The sidebands of a tone are such lines too, but come from one direction.

@@ -67,10 +67,7 @@ func (f *finder) measure(frame dsp.Tile) {
 		for row := range frame.Rows {
 			vec.Product(f.segment.Row(row), frame.Row(row)[at:], f.window)
 		}
-		f.fft.Forward(f.segment, f.segment)
-		for row := range frame.Rows {
-			vec.AddProduct(f.power, f.segment.Row(row), f.segment.Row(row))
-		}
+		f.fft.AddPowers(f.power, f.segment)
 	}
 }
 
