@@ -62,6 +62,9 @@ func (f Format) Encode(dst []byte, src []complex64) {
 // Floats views complex samples as their I and Q values.
 func Floats(z []complex64) []float32 { return view[float32](z) }
 
+// Words views CI16 samples as their I and Q values.
+func Words(samples []byte) []int16 { return view[int16](samples) }
+
 // Bytes views complex samples as CF32.
 func Bytes(z []complex64) []byte { return view[byte](z) }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/vec"
 )
 
 // Learner is the sequential half of the separator: it decides the weights for a stream of blocks, learning on each
@@ -59,6 +60,7 @@ func (l *Learner) Learn(b *dsp.Block) {
 	if b.Layout.Channels != l.options.Channels {
 		panic("ica: a block with the wrong number of channels")
 	}
+	l.schedule.ofWords = b.Layout.Format == dsp.CI16 && vec.FastWords()
 	l.waiting = append(l.waiting, l.backlog.add(b.Retain()))
 	for l.backlog.end-l.schedule.end >= int64(l.options.LookAhead) && !l.abandoned() {
 		l.step(l.schedule.end+int64(l.options.LookAhead), false)

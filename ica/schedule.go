@@ -39,8 +39,9 @@ func (s setting) absurd() float64 {
 
 // schedule is the weights that are decided and not yet handed out: straight lines from knot to knot.
 type schedule struct {
-	ramps []ramp
-	end   int64 // the last knot's frame
+	ofWords bool // the frames are CI16, and this processor is quicker at that than at floats
+	ramps   []ramp
+	end     int64 // the last knot's frame
 
 	recent []setting   // as fitted, for smoothing those to come
 	rows   cmat.Matrix // at the last knot
@@ -74,6 +75,9 @@ func (s *schedule) extend(settings []setting) {
 func (s *schedule) add(next setting, rows cmat.Matrix) {
 	if rows.Rows > 0 {
 		base, change := newAffine(rows), (*affine)(nil)
+		if s.ofWords {
+			base.roundToWords(next, rows)
+		}
 		if s.base == nil {
 			s.base = base
 		} else {

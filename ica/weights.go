@@ -2,6 +2,7 @@ package ica
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/unmix-sdr/unmix/dsp"
@@ -22,7 +23,9 @@ type Weights struct {
 // need no transposing on the way in or out.
 type affine struct {
 	vec.Mixer
-	limit float32 // the largest input that cannot overflow
+	matrix vec.Matrix     // a row for each input, and last the offsets
+	limit  float32        // the largest input that cannot overflow
+	words  *vec.WordMixer // nil unless CI16 frames are better mixed as they are
 }
 
 // newAffine takes a row for each lane: its weights, then its offset.
@@ -30,9 +33,30 @@ func newAffine(rows cmat.Matrix) *affine {
 	m := realForm(rows.H())
 	inputs := m.Rows - 2
 	return &affine{
-		Mixer: vec.NewMixer(vec.Dense(m.Data, inputs, m.Cols), m.Row(inputs)),
-		limit: float32(min(dsp.Absurd, math.MaxFloat32/64/rows.H().Slice(0, inputs/2).Norm())),
+		Mixer:  vec.NewMixer(vec.Dense(m.Data, inputs, m.Cols), m.Row(inputs)),
+		matrix: m,
+		limit:  float32(min(dsp.Absurd, math.MaxFloat32/64/rows.H().Slice(0, inputs/2).Norm())),
 	}
+}
+
+// roundToWords prepares to mix in 16 bits, unless rounding the weights would add over 0.004 dB to some lane's noise, as
+// under a strong jammer.
+func (a *affine) roundToWords(s setting, rows cmat.Matrix) {
+	const tolerated = 1e-3
+	weights, received := vec.Dense(a.matrix.Data, a.matrix.Rows-2, a.matrix.Cols), 0.0
+	for i := range s.R.Rows {
+		received += real(s.R.At(i, i))
+	}
+	for lane := range rows.Rows {
+		noise := powerUnder(rows.Row(lane)[:s.R.Rows], s.R)
+		if k := slices.IndexFunc(s.stations, func(on Station) bool { return on.Lane == lane }); k >= 0 {
+			noise /= 1 + math.Pow(10, s.stations[k].SINR/10)
+		}
+		if sound := square(vec.WordStep(weights, 2*lane))/6*received < tolerated*noise; !sound {
+			return
+		}
+	}
+	a.words = vec.NewWordMixer(weights, a.matrix.Row(weights.Rows))
 }
 
 // ramp is a stretch over which the weights move in a straight line, from base by change.
@@ -63,24 +87,21 @@ func (w *Weights) Apply(dst, x *dsp.Block) (flaws Flaws) {
 	channels, out, width := x.Layout.Channels, dsp.Floats(dst.Samples()), 2*dst.Layout.Channels
 	batch := applied / 2 / channels &^ 15 // whole tiles of any kernel
 	for _, r := range w.ramps {
-		limit := r.limit()
 		end := int(min(r.to, w.block.to) - w.block.from)
 		for at := int(max(r.from-w.block.from, 0)); at < end; at += batch {
 			n := min(batch, end-at)
-			vec.Prefetch(x.Frames(min(at+n, x.Len()), min(at+n+batch, x.Len()))) // it arrives while this batch is mixed
-			z, frames := vec.Dense(out[at*width:], n, width), s.input[:n*channels]
-			if x.Layout.Format != dsp.CF32 {
-				flaws.Clipped += int64(x.Layout.Format.Decode(frames, x.Frames(at, at+n)))
-				s.mix(z, frames, r, w.block.from+int64(at))
-				continue
-			}
-			// Floats are nearly always sound, and cheaper to check once mixing has brought them into cache.
-			raw := x.Samples()[at*channels:][:len(frames)]
-			s.mix(z, raw, r, w.block.from+int64(at))
-			if sound := vec.Energy(dsp.Floats(raw)) < square(float64(limit)); !sound {
-				flaws.Invalid += int64(vec.CountOver(dsp.Floats(raw), limit))
-				vec.Blank(dsp.Floats(frames), dsp.Floats(raw), limit)
-				s.mix(z, frames, r, w.block.from+int64(at))
+			z, frame := vec.Dense(out[at*width:], n, width), w.block.from+int64(at)
+			switch raw := x.Frames(at, at+n); {
+			case x.Layout.Format == dsp.CF32:
+				flaws.Invalid += s.mixFloats(z, x.Samples()[at*channels:][:n*channels], r, frame)
+			case r.change == nil && r.base.words != nil:
+				if r.base.words.Mix(z.Data, dsp.Words(raw)); vec.PeakWord(dsp.Words(raw)) >= math.MaxInt16 {
+					flaws.Clipped += int64(dsp.CI16.Decode(s.input[:n*channels], raw))
+				}
+			default:
+				vec.Prefetch(x.Frames(at+n, min(at+n+batch, x.Len()))) // it arrives while this batch is mixed
+				flaws.Clipped += int64(x.Layout.Format.Decode(s.input[:n*channels], raw))
+				s.mix(z, s.input[:n*channels], r, frame)
 			}
 		}
 	}
@@ -95,6 +116,19 @@ func (r ramp) limit() float32 {
 		limit = min(limit, r.change.limit)
 	}
 	return limit
+}
+
+// mixFloats is mix for frames that may hold invalid values, and returns how many do. They are nearly always sound, and
+// cheaper to check once mixing has brought them into cache.
+func (s *applyScratch) mixFloats(z vec.Matrix, frames []complex64, r ramp, frame int64) (invalid int64) {
+	s.mix(z, frames, r, frame)
+	raw, limit, mended := dsp.Floats(frames), r.limit(), s.input[:len(frames)]
+	if vec.Energy(raw) < square(float64(limit)) {
+		return 0
+	}
+	vec.Blank(dsp.Floats(mended), raw, limit)
+	s.mix(z, mended, r, frame)
+	return int64(vec.CountOver(raw, limit))
 }
 
 // mix sets z from the frames that begin at the given one.

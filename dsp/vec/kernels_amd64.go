@@ -23,6 +23,18 @@ func mix12By512SIMD(dst []float32, src []float32, weights []float32, biases []fl
 func mix24By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int)
 
 //go:noescape
+func mixWords8By512SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, lastMask uint16)
+
+//go:noescape
+func mixWords16By512SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, lastMask uint16)
+
+//go:noescape
+func mixWords24By512SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, lastMask uint16)
+
+//go:noescape
+func peakWordsBy512SIMD(x []int16) (peak uint16)
+
+//go:noescape
 func correlateSIMD(dst []float64, a []float32, b []float32, aRows int, bRows int, cols int, aStride int, bStride int)
 
 //go:noescape

@@ -2558,7 +2558,7 @@ DATA alternate<>+124(SB)/4, $0x0000001f
 GLOBL alternate<>(SB), RODATA|NOPTR, $128
 
 // func mix8By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·mix8By512SIMD(SB), NOSPLIT, $0-112
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
@@ -2585,8 +2585,9 @@ loop1:
 	MOVQ   CX, R8
 	LEAQ   (CX)(BX*4), R9
 	MOVQ   weights_base+48(FP), R10
-	MOVQ   inputs+104(FP), R11
-	SUBQ   $+2, R11
+	MOVQ   CX, R11
+	MOVQ   inputs+104(FP), R12
+	SUBQ   $+2, R12
 	JLT    done4
 
 loop3:
@@ -2610,11 +2611,13 @@ loop3:
 	ADDQ         $+8, R8
 	ADDQ         $+8, R9
 	ADDQ         $+64, R10
-	SUBQ         $+2, R11
+	PREFETCHT0   4096(R11)
+	ADDQ         $+64, R11
+	SUBQ         $+2, R12
 	JGE          loop3
 
 done4:
-	ADDQ      $+2, R11
+	ADDQ      $+2, R12
 	VMOVAPS   Z2, Z10
 	VPERMT2PS Z3, Z0, Z10
 	VPERMT2PS Z3, Z1, Z2
@@ -2650,7 +2653,7 @@ done2:
 	RET
 
 // func mix12By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·mix12By512SIMD(SB), NOSPLIT, $0-112
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
@@ -2693,8 +2696,9 @@ loop1:
 	MOVQ   CX, R8
 	LEAQ   (CX)(BX*4), R9
 	MOVQ   weights_base+48(FP), R10
-	MOVQ   inputs+104(FP), R11
-	SUBQ   $+4, R11
+	MOVQ   CX, R11
+	MOVQ   inputs+104(FP), R12
+	SUBQ   $+4, R12
 	JLT    done4
 
 loop3:
@@ -2736,11 +2740,14 @@ loop3:
 	ADDQ            $+16, R8
 	ADDQ            $+16, R9
 	ADDQ            $+192, R10
-	SUBQ            $+4, R11
+	PREFETCHT0      4096(R11)
+	PREFETCHT0      4160(R11)
+	ADDQ            $+128, R11
+	SUBQ            $+4, R12
 	JGE             loop3
 
 done4:
-	ADDQ      $+4, R11
+	ADDQ      $+4, R12
 	VMOVAPS   Z2, Z26
 	VPERMT2PS Z3, Z0, Z26
 	VPERMT2PS Z3, Z1, Z2
@@ -2836,7 +2843,7 @@ done2:
 	RET
 
 // func mix24By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·mix24By512SIMD(SB), NOSPLIT, $0-112
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
@@ -2879,8 +2886,9 @@ loop1:
 	MOVQ   CX, R8
 	LEAQ   (CX)(BX*4), R9
 	MOVQ   weights_base+48(FP), R10
-	MOVQ   inputs+104(FP), R11
-	SUBQ   $+2, R11
+	MOVQ   CX, R11
+	MOVQ   inputs+104(FP), R12
+	SUBQ   $+2, R12
 	JLT    done4
 
 loop3:
@@ -2922,11 +2930,13 @@ loop3:
 	ADDQ         $+8, R8
 	ADDQ         $+8, R9
 	ADDQ         $+192, R10
-	SUBQ         $+2, R11
+	PREFETCHT0   4096(R11)
+	ADDQ         $+64, R11
+	SUBQ         $+2, R12
 	JGE          loop3
 
 done4:
-	ADDQ      $+2, R11
+	ADDQ      $+2, R12
 	VMOVAPS   Z2, Z26
 	VPERMT2PS Z3, Z0, Z26
 	VPERMT2PS Z3, Z1, Z2
@@ -3006,6 +3016,590 @@ done4:
 
 done2:
 	ADDQ $+8, DI
+	VZEROUPPER
+	RET
+
+// func mixWords8By512SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, lastMask uint16)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·mixWords8By512SIMD(SB), NOSPLIT, $0-130
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    scales_base+72(FP), DX
+	MOVQ    dstStride+112(FP), BX
+	IMUL3Q  $0x04, BX, BX
+	MOVQ    srcStride+120(FP), SI
+	IMUL3Q  $0x02, SI, SI
+	MOVQ    srcStride+120(FP), DI
+	IMUL3Q  $0x06, DI, DI
+	VMOVUPS alternate<>+0(SB), Z0
+	VMOVUPS alternate<>+64(SB), Z1
+	KMOVW   lastMask+128(FP), K1
+	MOVQ    frames+96(FP), R8
+	SUBQ    $+8, R8
+	JLT     done2
+
+loop1:
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	MOVQ   CX, R9
+	LEAQ   (CX)(SI*4), R10
+	MOVQ   weights_base+48(FP), R11
+	MOVQ   CX, R12
+	MOVQ   steps+104(FP), R13
+	SUBQ   $+1, R13
+	JLT    done4
+
+loop3:
+	VMOVUPS      (R11), Z10
+	VBROADCASTSD (R9), Z11
+	VPDPWSSD     Z10, Z11, Z2
+	VBROADCASTSD (R9)(SI*1), Z11
+	VPDPWSSD     Z10, Z11, Z3
+	VBROADCASTSD (R9)(SI*2), Z11
+	VPDPWSSD     Z10, Z11, Z4
+	VBROADCASTSD (R9)(DI*1), Z11
+	VPDPWSSD     Z10, Z11, Z5
+	VBROADCASTSD (R10), Z11
+	VPDPWSSD     Z10, Z11, Z6
+	VBROADCASTSD (R10)(SI*1), Z11
+	VPDPWSSD     Z10, Z11, Z7
+	VBROADCASTSD (R10)(SI*2), Z11
+	VPDPWSSD     Z10, Z11, Z8
+	VBROADCASTSD (R10)(DI*1), Z11
+	VPDPWSSD     Z10, Z11, Z9
+	ADDQ         $+8, R9
+	ADDQ         $+8, R10
+	ADDQ         $+64, R11
+	PREFETCHT0   4096(R12)
+	ADDQ         $+64, R12
+	SUBQ         $+1, R13
+	JGE          loop3
+
+done4:
+	ADDQ        $+1, R13
+	VMOVAPS     Z2, Z10
+	VPERMT2PS   Z2, Z0, Z10
+	VPERMT2PS   Z2, Z1, Z2
+	VPADDD      Z2, Z10, Z10
+	VCVTDQ2PS   Z10, Z10
+	VMOVUPS     128(DX), Z2
+	VFMADD231PS (DX), Z10, Z2
+	VMOVUPS     Z2, K1, (AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z3, Z2
+	VPERMT2PS   Z3, Z0, Z2
+	VPERMT2PS   Z3, Z1, Z3
+	VPADDD      Z3, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, K1, (AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z4, Z2
+	VPERMT2PS   Z4, Z0, Z2
+	VPERMT2PS   Z4, Z1, Z4
+	VPADDD      Z4, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, K1, (AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z5, Z2
+	VPERMT2PS   Z5, Z0, Z2
+	VPERMT2PS   Z5, Z1, Z5
+	VPADDD      Z5, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, K1, (AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z6, Z2
+	VPERMT2PS   Z6, Z0, Z2
+	VPERMT2PS   Z6, Z1, Z6
+	VPADDD      Z6, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, K1, (AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z7, Z2
+	VPERMT2PS   Z7, Z0, Z2
+	VPERMT2PS   Z7, Z1, Z7
+	VPADDD      Z7, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, K1, (AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z8, Z2
+	VPERMT2PS   Z8, Z0, Z2
+	VPERMT2PS   Z8, Z1, Z8
+	VPADDD      Z8, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, K1, (AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z9, Z2
+	VPERMT2PS   Z9, Z0, Z2
+	VPERMT2PS   Z9, Z1, Z9
+	VPADDD      Z9, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, K1, (AX)
+	ADDQ        BX, AX
+	LEAQ        (CX)(SI*8), CX
+	SUBQ        $+8, R8
+	JGE         loop1
+
+done2:
+	ADDQ $+8, R8
+	VZEROUPPER
+	RET
+
+// func mixWords16By512SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, lastMask uint16)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·mixWords16By512SIMD(SB), NOSPLIT, $0-130
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    scales_base+72(FP), DX
+	MOVQ    dstStride+112(FP), BX
+	IMUL3Q  $0x04, BX, BX
+	MOVQ    srcStride+120(FP), SI
+	IMUL3Q  $0x02, SI, SI
+	MOVQ    srcStride+120(FP), DI
+	IMUL3Q  $0x06, DI, DI
+	VMOVUPS alternate<>+0(SB), Z0
+	VMOVUPS alternate<>+64(SB), Z1
+	KMOVW   lastMask+128(FP), K1
+	MOVQ    frames+96(FP), R8
+	SUBQ    $+8, R8
+	JLT     done2
+
+loop1:
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	MOVQ   CX, R9
+	LEAQ   (CX)(SI*4), R10
+	MOVQ   weights_base+48(FP), R11
+	MOVQ   CX, R12
+	MOVQ   steps+104(FP), R13
+	SUBQ   $+1, R13
+	JLT    done4
+
+loop3:
+	VMOVUPS      (R11), Z18
+	VMOVUPS      64(R11), Z19
+	VBROADCASTSD (R9), Z20
+	VPDPWSSD     Z18, Z20, Z2
+	VPDPWSSD     Z19, Z20, Z3
+	VBROADCASTSD (R9)(SI*1), Z20
+	VPDPWSSD     Z18, Z20, Z4
+	VPDPWSSD     Z19, Z20, Z5
+	VBROADCASTSD (R9)(SI*2), Z20
+	VPDPWSSD     Z18, Z20, Z6
+	VPDPWSSD     Z19, Z20, Z7
+	VBROADCASTSD (R9)(DI*1), Z20
+	VPDPWSSD     Z18, Z20, Z8
+	VPDPWSSD     Z19, Z20, Z9
+	VBROADCASTSD (R10), Z20
+	VPDPWSSD     Z18, Z20, Z10
+	VPDPWSSD     Z19, Z20, Z11
+	VBROADCASTSD (R10)(SI*1), Z20
+	VPDPWSSD     Z18, Z20, Z12
+	VPDPWSSD     Z19, Z20, Z13
+	VBROADCASTSD (R10)(SI*2), Z20
+	VPDPWSSD     Z18, Z20, Z14
+	VPDPWSSD     Z19, Z20, Z15
+	VBROADCASTSD (R10)(DI*1), Z20
+	VPDPWSSD     Z18, Z20, Z16
+	VPDPWSSD     Z19, Z20, Z17
+	ADDQ         $+8, R9
+	ADDQ         $+8, R10
+	ADDQ         $+128, R11
+	PREFETCHT0   4096(R12)
+	ADDQ         $+64, R12
+	SUBQ         $+1, R13
+	JGE          loop3
+
+done4:
+	ADDQ        $+1, R13
+	VMOVAPS     Z2, Z18
+	VPERMT2PS   Z3, Z0, Z18
+	VPERMT2PS   Z3, Z1, Z2
+	VPADDD      Z2, Z18, Z18
+	VCVTDQ2PS   Z18, Z18
+	VMOVUPS     128(DX), Z2
+	VFMADD231PS (DX), Z18, Z2
+	VMOVUPS     Z2, K1, (AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z4, Z2
+	VPERMT2PS   Z5, Z0, Z2
+	VPERMT2PS   Z5, Z1, Z4
+	VPADDD      Z4, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, K1, (AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z6, Z2
+	VPERMT2PS   Z7, Z0, Z2
+	VPERMT2PS   Z7, Z1, Z6
+	VPADDD      Z6, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, K1, (AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z8, Z2
+	VPERMT2PS   Z9, Z0, Z2
+	VPERMT2PS   Z9, Z1, Z8
+	VPADDD      Z8, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, K1, (AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z10, Z2
+	VPERMT2PS   Z11, Z0, Z2
+	VPERMT2PS   Z11, Z1, Z10
+	VPADDD      Z10, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, K1, (AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z12, Z2
+	VPERMT2PS   Z13, Z0, Z2
+	VPERMT2PS   Z13, Z1, Z12
+	VPADDD      Z12, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, K1, (AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z14, Z2
+	VPERMT2PS   Z15, Z0, Z2
+	VPERMT2PS   Z15, Z1, Z14
+	VPADDD      Z14, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, K1, (AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z16, Z2
+	VPERMT2PS   Z17, Z0, Z2
+	VPERMT2PS   Z17, Z1, Z16
+	VPADDD      Z16, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, K1, (AX)
+	ADDQ        BX, AX
+	LEAQ        (CX)(SI*8), CX
+	SUBQ        $+8, R8
+	JGE         loop1
+
+done2:
+	ADDQ $+8, R8
+	VZEROUPPER
+	RET
+
+// func mixWords24By512SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, lastMask uint16)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·mixWords24By512SIMD(SB), NOSPLIT, $0-130
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    scales_base+72(FP), DX
+	MOVQ    dstStride+112(FP), BX
+	IMUL3Q  $0x04, BX, BX
+	MOVQ    srcStride+120(FP), SI
+	IMUL3Q  $0x02, SI, SI
+	MOVQ    srcStride+120(FP), DI
+	IMUL3Q  $0x06, DI, DI
+	VMOVUPS alternate<>+0(SB), Z0
+	VMOVUPS alternate<>+64(SB), Z1
+	KMOVW   lastMask+128(FP), K1
+	MOVQ    frames+96(FP), R8
+	SUBQ    $+8, R8
+	JLT     done2
+
+loop1:
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	VXORPS Z24, Z24, Z24
+	VXORPS Z25, Z25, Z25
+	MOVQ   CX, R9
+	LEAQ   (CX)(SI*4), R10
+	MOVQ   weights_base+48(FP), R11
+	MOVQ   CX, R12
+	MOVQ   steps+104(FP), R13
+	SUBQ   $+1, R13
+	JLT    done4
+
+loop3:
+	VMOVUPS      (R11), Z26
+	VMOVUPS      64(R11), Z27
+	VMOVUPS      128(R11), Z28
+	VBROADCASTSD (R9), Z29
+	VPDPWSSD     Z26, Z29, Z2
+	VPDPWSSD     Z27, Z29, Z3
+	VPDPWSSD     Z28, Z29, Z4
+	VBROADCASTSD (R9)(SI*1), Z29
+	VPDPWSSD     Z26, Z29, Z5
+	VPDPWSSD     Z27, Z29, Z6
+	VPDPWSSD     Z28, Z29, Z7
+	VBROADCASTSD (R9)(SI*2), Z29
+	VPDPWSSD     Z26, Z29, Z8
+	VPDPWSSD     Z27, Z29, Z9
+	VPDPWSSD     Z28, Z29, Z10
+	VBROADCASTSD (R9)(DI*1), Z29
+	VPDPWSSD     Z26, Z29, Z11
+	VPDPWSSD     Z27, Z29, Z12
+	VPDPWSSD     Z28, Z29, Z13
+	VBROADCASTSD (R10), Z29
+	VPDPWSSD     Z26, Z29, Z14
+	VPDPWSSD     Z27, Z29, Z15
+	VPDPWSSD     Z28, Z29, Z16
+	VBROADCASTSD (R10)(SI*1), Z29
+	VPDPWSSD     Z26, Z29, Z17
+	VPDPWSSD     Z27, Z29, Z18
+	VPDPWSSD     Z28, Z29, Z19
+	VBROADCASTSD (R10)(SI*2), Z29
+	VPDPWSSD     Z26, Z29, Z20
+	VPDPWSSD     Z27, Z29, Z21
+	VPDPWSSD     Z28, Z29, Z22
+	VBROADCASTSD (R10)(DI*1), Z29
+	VPDPWSSD     Z26, Z29, Z23
+	VPDPWSSD     Z27, Z29, Z24
+	VPDPWSSD     Z28, Z29, Z25
+	ADDQ         $+8, R9
+	ADDQ         $+8, R10
+	ADDQ         $+192, R11
+	PREFETCHT0   4096(R12)
+	ADDQ         $+64, R12
+	SUBQ         $+1, R13
+	JGE          loop3
+
+done4:
+	ADDQ        $+1, R13
+	VMOVAPS     Z2, Z26
+	VPERMT2PS   Z3, Z0, Z26
+	VPERMT2PS   Z3, Z1, Z2
+	VPADDD      Z2, Z26, Z26
+	VCVTDQ2PS   Z26, Z26
+	VMOVUPS     128(DX), Z2
+	VFMADD231PS (DX), Z26, Z2
+	VMOVUPS     Z2, (AX)
+	VMOVAPS     Z4, Z2
+	VPERMT2PS   Z4, Z0, Z2
+	VPERMT2PS   Z4, Z1, Z4
+	VPADDD      Z4, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     192(DX), Z3
+	VFMADD231PS 64(DX), Z2, Z3
+	VMOVUPS     Z3, K1, 64(AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z5, Z2
+	VPERMT2PS   Z6, Z0, Z2
+	VPERMT2PS   Z6, Z1, Z5
+	VPADDD      Z5, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, (AX)
+	VMOVAPS     Z7, Z2
+	VPERMT2PS   Z7, Z0, Z2
+	VPERMT2PS   Z7, Z1, Z7
+	VPADDD      Z7, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     192(DX), Z3
+	VFMADD231PS 64(DX), Z2, Z3
+	VMOVUPS     Z3, K1, 64(AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z8, Z2
+	VPERMT2PS   Z9, Z0, Z2
+	VPERMT2PS   Z9, Z1, Z8
+	VPADDD      Z8, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, (AX)
+	VMOVAPS     Z10, Z2
+	VPERMT2PS   Z10, Z0, Z2
+	VPERMT2PS   Z10, Z1, Z10
+	VPADDD      Z10, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     192(DX), Z3
+	VFMADD231PS 64(DX), Z2, Z3
+	VMOVUPS     Z3, K1, 64(AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z11, Z2
+	VPERMT2PS   Z12, Z0, Z2
+	VPERMT2PS   Z12, Z1, Z11
+	VPADDD      Z11, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, (AX)
+	VMOVAPS     Z13, Z2
+	VPERMT2PS   Z13, Z0, Z2
+	VPERMT2PS   Z13, Z1, Z13
+	VPADDD      Z13, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     192(DX), Z3
+	VFMADD231PS 64(DX), Z2, Z3
+	VMOVUPS     Z3, K1, 64(AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z14, Z2
+	VPERMT2PS   Z15, Z0, Z2
+	VPERMT2PS   Z15, Z1, Z14
+	VPADDD      Z14, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, (AX)
+	VMOVAPS     Z16, Z2
+	VPERMT2PS   Z16, Z0, Z2
+	VPERMT2PS   Z16, Z1, Z16
+	VPADDD      Z16, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     192(DX), Z3
+	VFMADD231PS 64(DX), Z2, Z3
+	VMOVUPS     Z3, K1, 64(AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z17, Z2
+	VPERMT2PS   Z18, Z0, Z2
+	VPERMT2PS   Z18, Z1, Z17
+	VPADDD      Z17, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, (AX)
+	VMOVAPS     Z19, Z2
+	VPERMT2PS   Z19, Z0, Z2
+	VPERMT2PS   Z19, Z1, Z19
+	VPADDD      Z19, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     192(DX), Z3
+	VFMADD231PS 64(DX), Z2, Z3
+	VMOVUPS     Z3, K1, 64(AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z20, Z2
+	VPERMT2PS   Z21, Z0, Z2
+	VPERMT2PS   Z21, Z1, Z20
+	VPADDD      Z20, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, (AX)
+	VMOVAPS     Z22, Z2
+	VPERMT2PS   Z22, Z0, Z2
+	VPERMT2PS   Z22, Z1, Z22
+	VPADDD      Z22, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     192(DX), Z3
+	VFMADD231PS 64(DX), Z2, Z3
+	VMOVUPS     Z3, K1, 64(AX)
+	ADDQ        BX, AX
+	VMOVAPS     Z23, Z2
+	VPERMT2PS   Z24, Z0, Z2
+	VPERMT2PS   Z24, Z1, Z23
+	VPADDD      Z23, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     128(DX), Z3
+	VFMADD231PS (DX), Z2, Z3
+	VMOVUPS     Z3, (AX)
+	VMOVAPS     Z25, Z2
+	VPERMT2PS   Z25, Z0, Z2
+	VPERMT2PS   Z25, Z1, Z25
+	VPADDD      Z25, Z2, Z2
+	VCVTDQ2PS   Z2, Z2
+	VMOVUPS     192(DX), Z3
+	VFMADD231PS 64(DX), Z2, Z3
+	VMOVUPS     Z3, K1, 64(AX)
+	ADDQ        BX, AX
+	LEAQ        (CX)(SI*8), CX
+	SUBQ        $+8, R8
+	JGE         loop1
+
+done2:
+	ADDQ $+8, R8
+	VZEROUPPER
+	RET
+
+// func peakWordsBy512SIMD(x []int16) (peak uint16)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
+TEXT ·peakWordsBy512SIMD(SB), NOSPLIT, $0-26
+	MOVQ   x_base+0(FP), AX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   x_len+8(FP), CX
+	SUBQ   $+64, CX
+	JLT    done2
+
+loop1:
+	VPABSW  (AX), Z2
+	VPMAXUW Z2, Z0, Z0
+	VPABSW  64(AX), Z2
+	VPMAXUW Z2, Z1, Z1
+	ADDQ    $+128, AX
+	SUBQ    $+64, CX
+	JGE     loop1
+
+done2:
+	ADDQ          $+64, CX
+	VPMAXUW       Z1, Z0, Z0
+	VEXTRACTI64X4 $0x01, Z0, Y1
+	VPMAXUW       Y0, Y1, Y1
+	VEXTRACTI128  $0x01, Y1, X0
+	VPMAXUW       X1, X0, X0
+	VPXOR         masks<>+0(SB), X0, X0
+	VPHMINPOSUW   X0, X0
+	VMOVD         X0, AX
+	NOTL          AX
+	MOVW          AX, peak+24(FP)
 	VZEROUPPER
 	RET
 

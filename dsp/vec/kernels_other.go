@@ -76,6 +76,18 @@ func mix8By512SIMD(dst []float32, src []float32, weights []float32, biases []flo
 	panic(absent)
 }
 
+func mixWords16By512SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, lastMask uint16) {
+	panic(absent)
+}
+
+func mixWords24By512SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, lastMask uint16) {
+	panic(absent)
+}
+
+func mixWords8By512SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, lastMask uint16) {
+	panic(absent)
+}
+
 func momentsSIMD(re []float32, im []float32) (second float64, fourth float64, difference float64, product float64) {
 	panic(absent)
 }
@@ -95,6 +107,8 @@ func narrowI16SIMD(dst []int16, src []float32) { panic(absent) }
 func narrowI8SIMD(dst []int8, src []float32) { panic(absent) }
 
 func narrowU8SIMD(dst []uint8, src []float32) { panic(absent) }
+
+func peakWordsBy512SIMD(x []int16) (peak uint16) { panic(absent) }
 
 func powerSIMD(dst []float32, re []float32, im []float32) { panic(absent) }
 

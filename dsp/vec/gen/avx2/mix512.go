@@ -9,7 +9,7 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// mixes512 emits the kernels of vec.Mixer.
+// mixes512 emits the kernels of vec.Mixer and vec.WordMixer.
 func mixes512() {
 	alternate := GLOBL("alternate", RODATA|NOPTR) // picks the even floats of two vectors, and then the odd ones
 	for i := range 2 * broadLanes {
@@ -19,6 +19,10 @@ func mixes512() {
 	mix512(8, 2, pairs, alternate)
 	mix512(12, 4, VBROADCASTF32X4, alternate)
 	mix512(24, 2, pairs, alternate)
+	for vectors := range 3 {
+		mixWords512(vectors+1, alternate)
+	}
+	peakWords512()
 }
 
 // mix512 takes eight frames at a time, and fold of each one's inputs in a step.
@@ -33,12 +37,9 @@ func mix512(outputs, fold int, broadcast func(...Op), alternate Mem) {
 			for range frames * vectors {
 				sums = append(sums, avx512.zero())
 			}
-			x, weights := stride.cursor(src, frames), pointer("weights")
+			x, weights, ahead := stride.cursor(src, frames), pointer("weights"), clone(src)
 			repeat(integer("inputs"), fold, func() {
-				var row []VecVirtual
-				for j := range vectors {
-					row = append(row, avx512.load(Mem{Base: weights, Disp: j * broadSize}))
-				}
+				row := avx512.loadRow(weights, vectors)
 				for i := range frames {
 					inputs := ZMM()
 					broadcast(x.row(i), inputs)
@@ -48,15 +49,11 @@ func mix512(outputs, fold int, broadcast func(...Op), alternate Mem) {
 				}
 				x.advance(fold)
 				add(vectors*broadSize, weights)
+				fetchAhead(ahead, frames*fold*floatSize)
 			})
 			for ; len(sums) > frames*vectors/fold; sums = sums[:len(sums)/2] {
 				for i := range len(sums) / 2 {
-					evens := ZMM()
-					VMOVAPS(sums[2*i], evens)
-					VPERMT2PS(sums[2*i+1], even, evens)
-					VPERMT2PS(sums[2*i+1], odd, sums[2*i])
-					VADDPS(sums[2*i], evens, evens)
-					sums[i] = evens
+					sums[i] = foldLanes(VADDPS, sums[2*i], sums[2*i+1], even, odd)
 				}
 			}
 			for i, sum := range sums {
@@ -67,4 +64,14 @@ func mix512(outputs, fold int, broadcast func(...Op), alternate Mem) {
 			stride.skip(src, frames)
 		})
 	})
+}
+
+// foldLanes returns the sums of neighbouring lanes: those of x, and then those of y. It spoils x.
+func foldLanes(add func(...Op), x, y, even, odd VecVirtual) VecVirtual {
+	evens := ZMM()
+	VMOVAPS(x, evens)
+	VPERMT2PS(y, even, evens)
+	VPERMT2PS(y, odd, x)
+	add(x, evens, evens)
+	return evens
 }

@@ -78,13 +78,7 @@ func (p *product) panel(width, tallest int, tile func(a cursor, b Register, heig
 }
 
 func (p *product) wideTile(a cursor, b Register, height, vectors int) {
-	loadRow := func(from Register) (row []VecVirtual) {
-		for j := range vectors {
-			row = append(row, YMM())
-			VMOVUPS(Mem{Base: from, Disp: j * vectorSize}, row[j])
-		}
-		return row
-	}
+	loadRow := func(from Register) []VecVirtual { return avx2.loadRow(from, vectors) }
 	sums := copies(loadRow(p.bias), height)
 	p.accumulate(sums, a, b, loadRow, YMM)
 	for _, row := range sums {

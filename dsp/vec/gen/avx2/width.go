@@ -27,6 +27,13 @@ func (w width) load(at Mem) VecVirtual {
 	return v
 }
 
+func (w width) loadRow(from Register, vectors int) (row []VecVirtual) {
+	for j := range vectors {
+		row = append(row, w.load(Mem{Base: from, Disp: j * w.size()}))
+	}
+	return row
+}
+
 func (w width) zero() VecVirtual {
 	v := w.vector()
 	VXORPS(v, v, v)

@@ -1,0 +1,122 @@
+package vec
+
+import "math"
+
+// FastWords reports whether a WordMixer is quicker than widening and a Mixer: twice, given AVX-512 VNNI.
+func FastWords() bool { return accelerated && broad && dotsWords }
+
+const (
+	wordPanel = 24 // outputs that a kernel makes
+	wordStep  = 4  // inputs that it takes at once
+	mostWords = 64 // in a frame
+)
+
+// WordMixer is a Mixer for frames of 16-bit words, of which 32768 stands for 1. It rounds each output's weights to 16 bits,
+// so that it can multiply the words as they are. It never changes, so any goroutine may use it.
+type WordMixer struct {
+	inputs, outputs int
+	panels          []panel
+}
+
+// panel is up to wordPanel outputs.
+type panel struct {
+	outputs int
+	weights []int16     // for each wordStep inputs, each output's; both padded with zeros
+	scales  [64]float32 // from each output's sum to its value, and from 32 on its bias
+}
+
+// place returns where the weight of input i in output j is.
+func (p *panel) place(i, j int) int {
+	return (i/wordStep*roundUp(p.outputs, 8)+j)*wordStep + i%wordStep
+}
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+
+// WordStep returns the step to which a WordMixer rounds the weights in a column of a matrix: the finest with which each
+// fits a word, and no sum can overflow.
+func WordStep(matrix Matrix, column int) float64 {
+	sum, most := 0.0, 0.0
+	for i := range matrix.Rows {
+		size := math.Abs(float64(matrix.Row(i)[column]))
+		sum, most = sum+size, max(most, size)
+	}
+	return max(most/math.MaxInt16, sum/(math.MaxUint16-mostWords/2))
+}
+
+// NewWordMixer returns a WordMixer for a finite matrix, with a row for each input, and a bias. It has at most 64
+// inputs, and as many outputs.
+func NewWordMixer(matrix Matrix, bias []float32) *WordMixer {
+	if max(matrix.Rows, matrix.Cols) > mostWords {
+		panic(wrongSize)
+	}
+	m := &WordMixer{inputs: matrix.Rows, outputs: matrix.Cols, panels: make([]panel, roundUp(matrix.Cols, wordPanel)/wordPanel)}
+	for k := range m.panels {
+		p, first := &m.panels[k], k*wordPanel
+		p.outputs = min(wordPanel, m.outputs-first)
+		p.weights = make([]int16, p.place(roundUp(m.inputs, wordStep), 0))
+		for j := range p.outputs {
+			step := WordStep(matrix, first+j)
+			p.scales[j], p.scales[32+j] = float32(step/32768), bias[first+j]
+			for i := range m.inputs {
+				p.weights[p.place(i, j)] = int16(math.Round(float64(matrix.Row(i)[first+j]) / max(step, math.SmallestNonzeroFloat64)))
+			}
+		}
+	}
+	return m
+}
+
+// Mix fills dst with the outputs of as many frames of src. A frame's outputs do not depend on its place in the call.
+func (m *WordMixer) Mix(dst []float32, src []int16) {
+	frames := len(dst) / m.outputs
+	if src = head(src, frames*m.inputs); !FastWords() {
+		m.mixPlain(dst, src, frames)
+		return
+	}
+	// A frame's last step may reach into the next frames, so the call's last few are mixed from a copy.
+	whole := max(len(src)-(roundUp(m.inputs, wordStep)-m.inputs), 0) / m.inputs &^ (mixedFrames - 1)
+	m.mixWhole(dst, src, whole)
+	for ; whole < frames; whole += mixedFrames {
+		var x [mixedFrames*mostWords + wordStep]int16
+		var y [mixedFrames * mostWords]float32
+		copy(x[:], src[whole*m.inputs:])
+		m.mixWhole(y[:], x[:], mixedFrames)
+		copy(dst[whole*m.outputs:frames*m.outputs], y[:])
+	}
+}
+
+func (m *WordMixer) mixWhole(dst []float32, src []int16, frames int) {
+	for k := 0; k < len(m.panels) && frames > 0; k++ {
+		p, steps := &m.panels[k], roundUp(m.inputs, wordStep)/wordStep
+		switch out, mask := dst[k*wordPanel:], uint16(1<<((p.outputs-1)%16+1)-1); {
+		case p.outputs <= 8:
+			mixWords8By512SIMD(out, src, p.weights, p.scales[:], frames, steps, m.outputs, m.inputs, mask)
+		case p.outputs <= 16:
+			mixWords16By512SIMD(out, src, p.weights, p.scales[:], frames, steps, m.outputs, m.inputs, mask)
+		default:
+			mixWords24By512SIMD(out, src, p.weights, p.scales[:], frames, steps, m.outputs, m.inputs, mask)
+		}
+	}
+}
+
+func (m *WordMixer) mixPlain(dst []float32, src []int16, frames int) {
+	for t := range frames {
+		for output := range m.outputs {
+			p, j, sum := &m.panels[output/wordPanel], output%wordPanel, int32(0)
+			for i, v := range src[t*m.inputs:][:m.inputs] {
+				sum += int32(v) * int32(p.weights[p.place(i, j)])
+			}
+			dst[t*m.outputs+output] = float32(sum)*p.scales[j] + p.scales[32+j]
+		}
+	}
+}
+
+// PeakWord returns the largest magnitude in x.
+func PeakWord(x []int16) (peak int) {
+	if whole := len(x) &^ 63; FastWords() {
+		peak, x = int(peakWordsBy512SIMD(x[:whole])), x[whole:]
+	}
+	for _, v := range x {
+		peak = max(peak, int(v), -int(v))
+	}
+	return peak
+}
