@@ -77,7 +77,8 @@ func (r *reader) findCarrier(span stretch) {
 	if V.Rows < 2 {
 		return
 	}
-	for _, line := range r.squareLines(mix(&r.x, V, y)) {
+	lines, carried := r.squareLines(mix(&r.x, V, y)), hasLine(r.x)
+	for _, line := range lines {
 		probe := turn{frequency: line / 2}
 		probe.apply(mix(&r.x, V, y), c)
 		miss, P := r.spin(r.x, 2)
@@ -86,7 +87,9 @@ func (r *reader) findCarrier(span stretch) {
 			break
 		}
 	}
-	r.avoidMirror(span)
+	if carried {
+		r.avoidMirror(span)
+	}
 }
 
 // spin measures how fast the pseudo-covariance of x turns, from those of the given number of equal slots. It returns
@@ -146,8 +149,7 @@ func (r *reader) pseudoCovariance(x dsp.Tile) cmat.Matrix {
 // twinned reports whether the pseudo-covariance of n white samples shows two stations whose squared
 // noncircularity passes least.
 func twinned(P cmat.Matrix, n int, least float64) bool {
-	squares, _ := cmat.Eigen(P.MulH(P))
-	return squares[1] > max(least, 30*float64(P.Rows)/float64(n))
+	return cmat.CountEigenvaluesOver(P.MulH(P), max(least, 30*float64(P.Rows)/float64(n))) > 1
 }
 
 // lockCarrier refines a carrier until it holds over the whole span, and turns by it if that is needed.
@@ -166,7 +168,7 @@ func (r *reader) lockCarrier(span stretch, coarse turn) {
 	// The line does not tell the carrier from its image half the band away; a carrier's own power does.
 	for _, image := range []float64{0, 0.5} {
 		probe := turn{on: true, frequency: frequency + image, notched: true, phasor: coarse.phasor}
-		if shares, _ := cmat.Eigen(probe.apply(mix(&r.x, V, y), c)); shares[0] > leastCarrier {
+		if cmat.CountEigenvaluesOver(probe.apply(mix(&r.x, V, y), c), leastCarrier) > 0 {
 			r.turn = probe
 			return
 		}

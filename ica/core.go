@@ -50,7 +50,7 @@ func (f *fitter) separate(s *sample, before cmat.Matrix) cmat.Matrix {
 // climb runs a method until the rows that are not noise move by less than the samples can resolve.
 func (f *fitter) climb(x dsp.Tile, method Method, theta cmat.Matrix) Solution {
 	n := float64(x.Len())
-	solver := Solver{Method: method, MaxIterations: 40, Tolerance: 0.1 / n, hasty: !f.thorough}
+	solver := Solver{Method: method, MaxIterations: 40, Tolerance: 0.1 * float64(max(x.Channels()-1, 1)) / n, hasty: !f.thorough}
 	if f.method.automatic() {
 		// The shift is about the gradient's own noise, which keeps the rows of noise from stirring the others.
 		solver.leastShift = 4 / math.Sqrt(n)

@@ -24,25 +24,11 @@ const rectilinear = 0.1
 // score fits the score function φ of the samples z by least squares on the radial basis, and overwrites them with φ
 // less a Gaussian's. It returns the Fisher information less a Gaussian's, and the kurtosis of the envelope.
 func score(re, im []float32) (information, kurtosis float64) {
-	const ridge = 1e-5 // the basis is all but dependent on a constant envelope
-	sums, slopeSums := vec.RadialSums(re, im)
+	gram, slopes := vec.RadialSums(re, im)
 	n := float64(len(re))
-	gram, slopes := cmat.Identity(len(sums)).Times(ridge), make([]complex128, len(sums))
-	for i, row := range sums {
-		slopes[i] = complex(slopeSums[i]/n, 0)
-		for j, sum := range row {
-			gram.Row(i)[j] += complex(sum/n, 0)
-		}
-	}
-	root := cmat.InverseRoot(gram, 0)
-	along := root.MulVec(slopes)
-	power := real(gram.At(0, 0))
-
-	var c [len(sums)]float32
-	for i, v := range root.H().MulVec(along) {
-		c[i] = float32(real(v))
-	}
-	information = max(cmat.Energy(along)-1/power, gaussianInformation)
+	c, explained := fitScore(gram, slopes, n)
+	power := gram[0][0]/n + ridge
+	information = max(explained-1/power, gaussianInformation)
 
 	// On a real-valued signal such as BPSK a radial score is blind to leaks in quadrature, and steps along them grow.
 	// Taking out its slope in z* weighs all leaks alike, as the MMSE combiner does.
@@ -55,7 +41,39 @@ func score(re, im []float32) (information, kurtosis float64) {
 	}
 	c[0] -= float32(1 / power)
 	vec.Radial(re, im, c, complex64(skew))
-	return information, real(gram.At(0, 1))/(power*power) - 2
+	return information, gram[0][1]/n/(power*power) - 2
+}
+
+// ridge steadies a score's basis, which is all but dependent on a constant envelope.
+const ridge = 1e-5
+
+// fitScore solves the normal equations of a score, given their sums over n samples. It also returns the score's power.
+func fitScore(gram [4][4]float64, slopes [4]float64, n float64) (c [4]float32, power float64) {
+	for k := range gram {
+		gram[k][k] += n * ridge
+	}
+	var inverses [4]float64 // of the pivots; 0 for a function that rounding has left nothing of
+	for k := range gram {
+		if gram[k][k] > 0 {
+			inverses[k] = 1 / gram[k][k]
+		}
+		power += slopes[k] * slopes[k] * inverses[k] / n
+		for i := k + 1; i < len(gram); i++ {
+			gain := gram[k][i] * inverses[k]
+			slopes[i] -= gain * slopes[k]
+			for j := i; j < len(gram); j++ {
+				gram[i][j] -= gain * gram[k][j]
+			}
+		}
+	}
+	for k := len(gram) - 1; k >= 0; k-- {
+		slopes[k] *= inverses[k]
+		for i := range k {
+			slopes[i] -= gram[i][k] * slopes[k]
+		}
+		c[k] = float32(slopes[k])
+	}
+	return c, power
 }
 
 // newton returns each row's free Newton step on the white samples x, and its information.

@@ -3,8 +3,10 @@ package ica
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/vec"
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
@@ -45,16 +47,29 @@ func (r *reader) mirrored(span stretch, frequency float64) bool {
 		return false
 	}
 	(&turn{frequency: frequency}).apply(mix(&r.x, V, y), c)
-	power := make([]float32, n)
-	dsp.NewFFT(n).AddPowers(power, r.x)
-	carrier := leastCarrier / 2 * float32(n) * float32(n) // a line between two bins gives each under half
-	for bin := 2; bin < n/2-1; bin++ {                    // closer carriers are twins
+	shares := lineShares(r.x)
+	for bin := 2; bin < n/2-1; bin++ { // closer carriers are twins
 		// The sidebands of a tone are such lines too, but come from one direction.
-		if min(power[bin], power[n-bin]) > carrier && cmat.Power(cmat.Dot(direction(r.x, bin), direction(r.x, n-bin))) < 0.5 {
+		if min(shares[bin], shares[n-bin]) > leastCarrier/2 && cmat.Power(cmat.Dot(direction(r.x, bin), direction(r.x, n-bin))) < 0.5 {
 			return true
 		}
 	}
 	return false
+}
+
+// hasLine reports whether white channels may hold a carrier. It spoils them.
+func hasLine(x dsp.Tile) bool {
+	const chance = 8 // times the mean of a bin
+	return slices.Max(lineShares(x)) > leastCarrier/4+chance*float32(x.Channels())/float32(x.Len())
+}
+
+// lineShares transforms white channels, in place, and returns the share of one's power that lies in each bin. A line
+// between two bins gives each under half.
+func lineShares(x dsp.Tile) []float32 {
+	shares := make([]float32, x.Len())
+	dsp.NewFFT(x.Len()).AddPowers(shares, x)
+	vec.Affine(shares, shares, float32(1/square(float64(x.Len()))), 0)
+	return shares
 }
 
 // direction returns one frame of x, at unit length.

@@ -1,8 +1,6 @@
 package ica
 
 import (
-	"slices"
-
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/dsp/vec"
 	"github.com/unmix-sdr/unmix/ica/cmat"
@@ -27,6 +25,7 @@ type watch struct {
 
 	y, x   dsp.Tile
 	powers []float32
+	sums   []float64
 }
 
 // start begins to watch for departures from the covariance R, which held over span.
@@ -87,19 +86,17 @@ func (w *watch) look(span stretch) int {
 	return mix(&w.x, w.V, w.reader.read(&w.y, span.snippets(groups*glances, glance))).Len() / groupSize
 }
 
-var groupMean = vec.Dense(slices.Repeat([]float32{1.0 / groupSize}, groupSize), groupSize, 1)
-
 // groupPowers returns how far each whitened channel's power, and last their sum, departs from the usual in each group.
 func (w *watch) groupPowers(groups int) departures {
 	d := departures{cmat.New(groups, w.V.Rows+1)}
-	w.powers = resize(w.powers, groups*(groupSize+1))
-	each, means := vec.Dense(w.powers, groups, groupSize), vec.Dense(w.powers[groups*groupSize:], groups, 1)
+	w.powers, w.sums = resize(w.powers, groups*groupSize), resize(w.sums, groups)
 	for k := range w.V.Rows {
 		re, im := w.x.IQ(k)
-		vec.Power(each.Data, re, im)
-		vec.Mul(means, each, groupMean, nil)
-		for g, power := range means.Data {
-			excess := complex(min(float64(power), dsp.Absurd)-1, 0)
+		vec.Power(w.powers, re, im)
+		clear(w.sums)
+		vec.Correlate(w.sums, vec.Dense(ones, 1, groupSize), vec.Dense(w.powers, groups, groupSize))
+		for g, sum := range w.sums {
+			excess := complex(min(sum/groupSize, dsp.Absurd)-1, 0)
 			d.Row(g)[k] = excess
 			d.Row(g)[w.V.Rows] += excess
 		}

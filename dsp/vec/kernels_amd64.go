@@ -35,6 +35,9 @@ func mixWords24By512SIMD(dst []float32, src []int16, weights []int16, scales []f
 func peakWordsBy512SIMD(x []int16) (peak uint16)
 
 //go:noescape
+func mulComplex512SIMD(dst []complex128, a []complex128, b []complex128, rows int, cols int, depth int)
+
+//go:noescape
 func correlateSIMD(dst []float64, a []float32, b []float32, aRows int, bRows int, cols int, aStride int, bStride int)
 
 //go:noescape

@@ -1614,7 +1614,7 @@ done94:
 	RET
 
 // func mul512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, dstStride int, aStride int, bStride int)
-// Requires: AVX, AVX512F, BMI2, CMOV
+// Requires: AVX, AVX512F, BMI2, CMOV, MMX+
 TEXT ·mul512SIMD(SB), NOSPLIT, $0-144
 	XORL   AX, AX
 	MOVQ   aStride+128(FP), CX
@@ -1678,6 +1678,10 @@ loop3:
 	JLT       done6
 
 loop5:
+	PREFETCHT0   256(R14)
+	PREFETCHT0   320(R14)
+	PREFETCHT0   384(R14)
+	PREFETCHT0   448(R14)
 	VMOVUPS      (R14), Z24
 	VMOVUPS      64(R14), Z25
 	VMOVUPS      128(R14), Z26
@@ -1777,6 +1781,10 @@ loop7:
 	JLT       done10
 
 loop9:
+	PREFETCHT0   256(R13)
+	PREFETCHT0   320(R13)
+	PREFETCHT0   384(R13)
+	PREFETCHT0   448(R13)
 	VMOVUPS      (R13), Z8
 	VMOVUPS      64(R13), Z9
 	VMOVUPS      128(R13), Z10
@@ -1831,6 +1839,10 @@ loop11:
 	JLT       done14
 
 loop13:
+	PREFETCHT0   256(R13)
+	PREFETCHT0   320(R13)
+	PREFETCHT0   384(R13)
+	PREFETCHT0   448(R13)
 	VMOVUPS      (R13), Z4
 	VMOVUPS      64(R13), Z5
 	VMOVUPS      128(R13), Z6
@@ -3603,6 +3615,145 @@ done2:
 	VZEROUPPER
 	RET
 
+// func mulComplex512SIMD(dst []complex128, a []complex128, b []complex128, rows int, cols int, depth int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
+TEXT ·mulComplex512SIMD(SB), NOSPLIT, $0-96
+	MOVQ         depth+88(FP), AX
+	IMUL3Q       $0x10, AX, AX
+	MOVQ         depth+88(FP), CX
+	IMUL3Q       $0x30, CX, CX
+	MOVQ         cols+80(FP), DX
+	IMUL3Q       $0x10, DX, DX
+	MOVQ         cols+80(FP), BX
+	XORL         SI, SI
+	VBROADCASTSD doubleOne<>+0(SB), Z0
+	ADDQ         $+3, BX
+	SUBQ         $+4, BX
+	JLT          done2
+
+loop1:
+	MOVQ    DX, R8
+	SUBQ    SI, R8
+	SHRQ    $0x03, R8
+	MOVQ    $0x00000008, DI
+	CMPQ    R8, DI
+	CMOVQGT DI, R8
+	MOVQ    $-1, DI
+	BZHIQ   R8, DI, DI
+	KMOVW   DI, K1
+	MOVQ    a_base+24(FP), DI
+	MOVQ    dst_base+0(FP), R8
+	MOVQ    rows+72(FP), R9
+	ADDQ    SI, R8
+	SUBQ    $+4, R9
+	JLT     done4
+
+loop3:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	MOVQ   DI, R10
+	MOVQ   b_base+48(FP), R11
+	ADDQ   SI, R11
+	MOVQ   depth+88(FP), R12
+	SUBQ   $+1, R12
+	JLT    done6
+
+loop5:
+	VMOVUPD.Z        (R11), K1, Z9
+	VFMADD231PD.BCST (R10), Z9, Z1
+	VFMADD231PD.BCST 8(R10), Z9, Z2
+	VFMADD231PD.BCST (R10)(AX*1), Z9, Z3
+	VFMADD231PD.BCST 8(R10)(AX*1), Z9, Z4
+	VFMADD231PD.BCST (R10)(AX*2), Z9, Z5
+	VFMADD231PD.BCST 8(R10)(AX*2), Z9, Z6
+	VFMADD231PD.BCST (R10)(CX*1), Z9, Z7
+	VFMADD231PD.BCST 8(R10)(CX*1), Z9, Z8
+	ADDQ             $+16, R10
+	ADDQ             DX, R11
+	SUBQ             $+1, R12
+	JGE              loop5
+
+done6:
+	ADDQ           $+1, R12
+	VPERMILPD      $0x55, Z2, Z2
+	VFMADDSUB213PD Z2, Z0, Z1
+	VADDPD         (R8), Z1, K1, Z1
+	VMOVUPD        Z1, K1, (R8)
+	ADDQ           DX, R8
+	VPERMILPD      $0x55, Z4, Z4
+	VFMADDSUB213PD Z4, Z0, Z3
+	VADDPD         (R8), Z3, K1, Z3
+	VMOVUPD        Z3, K1, (R8)
+	ADDQ           DX, R8
+	VPERMILPD      $0x55, Z6, Z6
+	VFMADDSUB213PD Z6, Z0, Z5
+	VADDPD         (R8), Z5, K1, Z5
+	VMOVUPD        Z5, K1, (R8)
+	ADDQ           DX, R8
+	VPERMILPD      $0x55, Z8, Z8
+	VFMADDSUB213PD Z8, Z0, Z7
+	VADDPD         (R8), Z7, K1, Z7
+	VMOVUPD        Z7, K1, (R8)
+	ADDQ           DX, R8
+	LEAQ           (DI)(AX*4), DI
+	SUBQ           $+4, R9
+	JGE            loop3
+
+done4:
+	ADDQ $+4, R9
+	SUBQ $+1, R9
+	JLT  done8
+
+loop7:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   DI, R10
+	MOVQ   b_base+48(FP), R11
+	ADDQ   SI, R11
+	MOVQ   depth+88(FP), R12
+	SUBQ   $+1, R12
+	JLT    done10
+
+loop9:
+	VMOVUPD.Z        (R11), K1, Z3
+	VFMADD231PD.BCST (R10), Z3, Z1
+	VFMADD231PD.BCST 8(R10), Z3, Z2
+	ADDQ             $+16, R10
+	ADDQ             DX, R11
+	SUBQ             $+1, R12
+	JGE              loop9
+
+done10:
+	ADDQ           $+1, R12
+	VPERMILPD      $0x55, Z2, Z2
+	VFMADDSUB213PD Z2, Z0, Z1
+	VADDPD         (R8), Z1, K1, Z1
+	VMOVUPD        Z1, K1, (R8)
+	ADDQ           DX, R8
+	LEAQ           (DI)(AX*1), DI
+	SUBQ           $+1, R9
+	JGE            loop7
+
+done8:
+	ADDQ $+1, R9
+	ADDQ $+64, SI
+	SUBQ $+4, BX
+	JGE  loop1
+
+done2:
+	ADDQ $+4, BX
+	VZEROUPPER
+	RET
+
+DATA doubleOne<>+0(SB)/8, $(1.0)
+GLOBL doubleOne<>(SB), RODATA|NOPTR, $8
+
 // func correlateSIMD(dst []float64, a []float32, b []float32, aRows int, bRows int, cols int, aStride int, bStride int)
 // Requires: AVX, FMA3
 TEXT ·correlateSIMD(SB), NOSPLIT, $24-112
@@ -5220,10 +5371,139 @@ loop1:
 	MOVQ a_base+24(FP), DI
 	MOVQ aRows+72(FP), R8
 	MOVQ 8(SP), R9
-	SUBQ $+2, R8
+	SUBQ $+4, R8
 	JLT  done4
 
 loop3:
+	MOVQ   DI, R10
+	MOVQ   SI, R11
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	VXORPS Z24, Z24, Z24
+	VXORPS Z25, Z25, Z25
+	VXORPS Z26, Z26, Z26
+	VXORPS Z27, Z27, Z27
+	VXORPS Z28, Z28, Z28
+	VXORPS Z29, Z29, Z29
+	VXORPS Z30, Z30, Z30
+	VXORPS Z31, Z31, Z31
+	MOVQ   cols+88(FP), R12
+	SUBQ   $+16, R12
+	JLT    done6
+
+loop5:
+	VMOVUPS     (R10), Z0
+	VMOVUPS     (R10)(AX*1), Z1
+	VMOVUPS     (R10)(AX*2), Z2
+	VMOVUPS     (R10)(CX*1), Z3
+	VMOVUPS     (R11), Z4
+	VFMADD231PS Z4, Z0, Z16
+	VFMADD231PS Z4, Z1, Z20
+	VFMADD231PS Z4, Z2, Z24
+	VFMADD231PS Z4, Z3, Z28
+	VMOVUPS     (R11)(DX*1), Z4
+	VFMADD231PS Z4, Z0, Z17
+	VFMADD231PS Z4, Z1, Z21
+	VFMADD231PS Z4, Z2, Z25
+	VFMADD231PS Z4, Z3, Z29
+	VMOVUPS     (R11)(DX*2), Z4
+	VFMADD231PS Z4, Z0, Z18
+	VFMADD231PS Z4, Z1, Z22
+	VFMADD231PS Z4, Z2, Z26
+	VFMADD231PS Z4, Z3, Z30
+	VMOVUPS     (R11)(BX*1), Z4
+	VFMADD231PS Z4, Z0, Z19
+	VFMADD231PS Z4, Z1, Z23
+	VFMADD231PS Z4, Z2, Z27
+	VFMADD231PS Z4, Z3, Z31
+	ADDQ        $+64, R10
+	ADDQ        $+64, R11
+	SUBQ        $+16, R12
+	JGE         loop5
+
+done6:
+	ADDQ          $+16, R12
+	VUNPCKLPS     Z17, Z16, Z0
+	VUNPCKHPS     Z17, Z16, Z1
+	VADDPS        Z1, Z0, Z0
+	VUNPCKLPS     Z19, Z18, Z1
+	VUNPCKHPS     Z19, Z18, Z2
+	VADDPS        Z2, Z1, Z1
+	VUNPCKLPS     Z21, Z20, Z2
+	VUNPCKHPS     Z21, Z20, Z3
+	VADDPS        Z3, Z2, Z2
+	VUNPCKLPS     Z23, Z22, Z3
+	VUNPCKHPS     Z23, Z22, Z4
+	VADDPS        Z4, Z3, Z3
+	VUNPCKLPS     Z25, Z24, Z4
+	VUNPCKHPS     Z25, Z24, Z5
+	VADDPS        Z5, Z4, Z4
+	VUNPCKLPS     Z27, Z26, Z5
+	VUNPCKHPS     Z27, Z26, Z6
+	VADDPS        Z6, Z5, Z5
+	VUNPCKLPS     Z29, Z28, Z6
+	VUNPCKHPS     Z29, Z28, Z7
+	VADDPS        Z7, Z6, Z6
+	VUNPCKLPS     Z31, Z30, Z7
+	VUNPCKHPS     Z31, Z30, Z8
+	VADDPS        Z8, Z7, Z7
+	VUNPCKLPD     Z1, Z0, Z8
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPS        Z0, Z8, Z8
+	VUNPCKLPD     Z3, Z2, Z0
+	VUNPCKHPD     Z3, Z2, Z1
+	VADDPS        Z1, Z0, Z0
+	VUNPCKLPD     Z5, Z4, Z1
+	VUNPCKHPD     Z5, Z4, Z2
+	VADDPS        Z2, Z1, Z1
+	VUNPCKLPD     Z7, Z6, Z2
+	VUNPCKHPD     Z7, Z6, Z3
+	VADDPS        Z3, Z2, Z2
+	VSHUFF32X4    $0x88, Z0, Z8, Z3
+	VSHUFF32X4    $0xdd, Z0, Z8, Z0
+	VADDPS        Z0, Z3, Z3
+	VSHUFF32X4    $0x88, Z2, Z1, Z0
+	VSHUFF32X4    $0xdd, Z2, Z1, Z1
+	VADDPS        Z1, Z0, Z0
+	VSHUFF32X4    $0x88, Z0, Z3, Z1
+	VSHUFF32X4    $0xdd, Z0, Z3, Z0
+	VADDPS        Z0, Z1, Z1
+	VEXTRACTF32X8 $0x00, Z1, Y0
+	VCVTPS2PD     Y0, Z0
+	VEXTRACTF32X8 $0x01, Z1, Y1
+	VCVTPS2PD     Y1, Z1
+	VEXTRACTF64X4 $0x00, Z0, Y2
+	VADDPD        (R9), Y2, Y2
+	VMOVUPD       Y2, (R9)
+	ADDQ          16(SP), R9
+	VEXTRACTF64X4 $0x01, Z0, Y0
+	VADDPD        (R9), Y0, Y0
+	VMOVUPD       Y0, (R9)
+	ADDQ          16(SP), R9
+	VEXTRACTF64X4 $0x00, Z1, Y0
+	VADDPD        (R9), Y0, Y0
+	VMOVUPD       Y0, (R9)
+	ADDQ          16(SP), R9
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        (R9), Y0, Y0
+	VMOVUPD       Y0, (R9)
+	ADDQ          16(SP), R9
+	LEAQ          (DI)(AX*4), DI
+	SUBQ          $+4, R8
+	JGE           loop3
+
+done4:
+	ADDQ $+4, R8
+	SUBQ $+2, R8
+	JLT  done8
+
+loop7:
 	MOVQ   DI, R10
 	MOVQ   SI, R11
 	VXORPS Z0, Z0, Z0
@@ -5236,9 +5516,9 @@ loop3:
 	VXORPS Z7, Z7, Z7
 	MOVQ   cols+88(FP), R12
 	SUBQ   $+16, R12
-	JLT    done6
+	JLT    done10
 
-loop5:
+loop9:
 	VMOVUPS     (R10), Z8
 	VMOVUPS     (R10)(AX*1), Z9
 	VMOVUPS     (R11), Z10
@@ -5256,9 +5536,9 @@ loop5:
 	ADDQ        $+64, R10
 	ADDQ        $+64, R11
 	SUBQ        $+16, R12
-	JGE         loop5
+	JGE         loop9
 
-done6:
+done10:
 	ADDQ          $+16, R12
 	VEXTRACTF32X8 $0x01, Z0, Y8
 	VADDPS        Y0, Y8, Y8
@@ -5326,14 +5606,14 @@ done6:
 	ADDQ          16(SP), R9
 	LEAQ          (DI)(AX*2), DI
 	SUBQ          $+2, R8
-	JGE           loop3
+	JGE           loop7
 
-done4:
+done8:
 	ADDQ $+2, R8
 	SUBQ $+1, R8
-	JLT  done8
+	JLT  done12
 
-loop7:
+loop11:
 	MOVQ   DI, R10
 	MOVQ   SI, R11
 	VXORPS Z0, Z0, Z0
@@ -5342,9 +5622,9 @@ loop7:
 	VXORPS Z3, Z3, Z3
 	MOVQ   cols+88(FP), R12
 	SUBQ   $+16, R12
-	JLT    done10
+	JLT    done14
 
-loop9:
+loop13:
 	VMOVUPS     (R10), Z4
 	VMOVUPS     (R11), Z5
 	VFMADD231PS Z5, Z4, Z0
@@ -5357,9 +5637,9 @@ loop9:
 	ADDQ        $+64, R10
 	ADDQ        $+64, R11
 	SUBQ        $+16, R12
-	JGE         loop9
+	JGE         loop13
 
-done10:
+done14:
 	ADDQ          $+16, R12
 	VEXTRACTF32X8 $0x01, Z0, Y4
 	VADDPS        Y0, Y4, Y4
@@ -5395,9 +5675,9 @@ done10:
 	ADDQ          16(SP), R9
 	LEAQ          (DI)(AX*1), DI
 	SUBQ          $+1, R8
-	JGE           loop7
+	JGE           loop11
 
-done8:
+done12:
 	ADDQ $+1, R8
 	LEAQ (SI)(DX*4), SI
 	ADDQ $+32, 8(SP)
@@ -5407,16 +5687,16 @@ done8:
 done2:
 	ADDQ $+4, (SP)
 	SUBQ $+2, (SP)
-	JLT  done12
+	JLT  done16
 
-loop11:
+loop15:
 	MOVQ a_base+24(FP), BX
 	MOVQ aRows+72(FP), DI
 	MOVQ 8(SP), R8
 	SUBQ $+4, DI
-	JLT  done14
+	JLT  done18
 
-loop13:
+loop17:
 	MOVQ   BX, R9
 	MOVQ   SI, R10
 	VXORPS Z0, Z0, Z0
@@ -5429,9 +5709,9 @@ loop13:
 	VXORPS Z7, Z7, Z7
 	MOVQ   cols+88(FP), R11
 	SUBQ   $+16, R11
-	JLT    done16
+	JLT    done20
 
-loop15:
+loop19:
 	VMOVUPS     (R9), Z8
 	VMOVUPS     (R9)(AX*1), Z9
 	VMOVUPS     (R9)(AX*2), Z10
@@ -5449,9 +5729,9 @@ loop15:
 	ADDQ        $+64, R9
 	ADDQ        $+64, R10
 	SUBQ        $+16, R11
-	JGE         loop15
+	JGE         loop19
 
-done16:
+done20:
 	ADDQ          $+16, R11
 	VEXTRACTF32X8 $0x01, Z0, Y8
 	VADDPS        Y0, Y8, Y8
@@ -5527,14 +5807,14 @@ done16:
 	ADDQ          16(SP), R8
 	LEAQ          (BX)(AX*4), BX
 	SUBQ          $+4, DI
-	JGE           loop13
+	JGE           loop17
 
-done14:
+done18:
 	ADDQ $+4, DI
 	SUBQ $+2, DI
-	JLT  done18
+	JLT  done22
 
-loop17:
+loop21:
 	MOVQ   BX, R9
 	MOVQ   SI, R10
 	VXORPS Z0, Z0, Z0
@@ -5543,9 +5823,9 @@ loop17:
 	VXORPS Z3, Z3, Z3
 	MOVQ   cols+88(FP), R11
 	SUBQ   $+16, R11
-	JLT    done20
+	JLT    done24
 
-loop19:
+loop23:
 	VMOVUPS     (R9), Z4
 	VMOVUPS     (R9)(AX*1), Z5
 	VMOVUPS     (R10), Z6
@@ -5557,9 +5837,9 @@ loop19:
 	ADDQ        $+64, R9
 	ADDQ        $+64, R10
 	SUBQ        $+16, R11
-	JGE         loop19
+	JGE         loop23
 
-done20:
+done24:
 	ADDQ          $+16, R11
 	VEXTRACTF32X8 $0x01, Z0, Y4
 	VADDPS        Y0, Y4, Y4
@@ -5599,23 +5879,23 @@ done20:
 	ADDQ          16(SP), R8
 	LEAQ          (BX)(AX*2), BX
 	SUBQ          $+2, DI
-	JGE           loop17
+	JGE           loop21
 
-done18:
+done22:
 	ADDQ $+2, DI
 	SUBQ $+1, DI
-	JLT  done22
+	JLT  done26
 
-loop21:
+loop25:
 	MOVQ   BX, R9
 	MOVQ   SI, R10
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   cols+88(FP), R11
 	SUBQ   $+16, R11
-	JLT    done24
+	JLT    done28
 
-loop23:
+loop27:
 	VMOVUPS     (R9), Z2
 	VMOVUPS     (R10), Z3
 	VFMADD231PS Z3, Z2, Z0
@@ -5624,9 +5904,9 @@ loop23:
 	ADDQ        $+64, R9
 	ADDQ        $+64, R10
 	SUBQ        $+16, R11
-	JGE         loop23
+	JGE         loop27
 
-done24:
+done28:
 	ADDQ          $+16, R11
 	VEXTRACTF32X8 $0x01, Z0, Y2
 	VADDPS        Y0, Y2, Y2
@@ -5648,28 +5928,28 @@ done24:
 	ADDQ          16(SP), R8
 	LEAQ          (BX)(AX*1), BX
 	SUBQ          $+1, DI
-	JGE           loop21
+	JGE           loop25
 
-done22:
+done26:
 	ADDQ $+1, DI
 	LEAQ (SI)(DX*2), SI
 	ADDQ $+16, 8(SP)
 	SUBQ $+2, (SP)
-	JGE  loop11
+	JGE  loop15
 
-done12:
+done16:
 	ADDQ $+2, (SP)
 	SUBQ $+1, (SP)
-	JLT  done26
+	JLT  done30
 
-loop25:
+loop29:
 	MOVQ a_base+24(FP), BX
 	MOVQ aRows+72(FP), DI
 	MOVQ 8(SP), R8
 	SUBQ $+4, DI
-	JLT  done28
+	JLT  done32
 
-loop27:
+loop31:
 	MOVQ   BX, R9
 	MOVQ   SI, R10
 	VXORPS Z0, Z0, Z0
@@ -5678,9 +5958,9 @@ loop27:
 	VXORPS Z3, Z3, Z3
 	MOVQ   cols+88(FP), R11
 	SUBQ   $+16, R11
-	JLT    done30
+	JLT    done34
 
-loop29:
+loop33:
 	VMOVUPS     (R9), Z4
 	VMOVUPS     (R9)(AX*1), Z5
 	VMOVUPS     (R9)(AX*2), Z6
@@ -5693,9 +5973,9 @@ loop29:
 	ADDQ        $+64, R9
 	ADDQ        $+64, R10
 	SUBQ        $+16, R11
-	JGE         loop29
+	JGE         loop33
 
-done30:
+done34:
 	ADDQ          $+16, R11
 	VEXTRACTF32X8 $0x01, Z0, Y4
 	VADDPS        Y0, Y4, Y4
@@ -5751,31 +6031,31 @@ done30:
 	ADDQ          16(SP), R8
 	LEAQ          (BX)(AX*4), BX
 	SUBQ          $+4, DI
-	JGE           loop27
+	JGE           loop31
 
-done28:
+done32:
 	ADDQ $+4, DI
 	SUBQ $+1, DI
-	JLT  done32
+	JLT  done36
 
-loop31:
+loop35:
 	MOVQ   BX, R9
 	MOVQ   SI, R10
 	VXORPS Z0, Z0, Z0
 	MOVQ   cols+88(FP), R11
 	SUBQ   $+16, R11
-	JLT    done34
+	JLT    done38
 
-loop33:
+loop37:
 	VMOVUPS     (R9), Z1
 	VMOVUPS     (R10), Z2
 	VFMADD231PS Z2, Z1, Z0
 	ADDQ        $+64, R9
 	ADDQ        $+64, R10
 	SUBQ        $+16, R11
-	JGE         loop33
+	JGE         loop37
 
-done34:
+done38:
 	ADDQ          $+16, R11
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y0, Y1, Y1
@@ -5792,16 +6072,16 @@ done34:
 	ADDQ          16(SP), R8
 	LEAQ          (BX)(AX*1), BX
 	SUBQ          $+1, DI
-	JGE           loop31
+	JGE           loop35
 
-done32:
+done36:
 	ADDQ $+1, DI
 	LEAQ (SI)(DX*1), SI
 	ADDQ $+8, 8(SP)
 	SUBQ $+1, (SP)
-	JGE  loop25
+	JGE  loop29
 
-done26:
+done30:
 	ADDQ $+1, (SP)
 	VZEROUPPER
 	RET
@@ -5831,39 +6111,57 @@ loop1:
 	ADDQ  dst_base+0(FP), DI
 	MOVQ  a_base+24(FP), R8
 	MOVQ  BX, R9
-	SUBQ  $+2, R9
+	SUBQ  $+4, R9
 	JLT   done4
 
 loop3:
 	MOVQ   R8, R10
 	MOVQ   DX, R11
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	VXORPS Z24, Z24, Z24
+	VXORPS Z25, Z25, Z25
+	VXORPS Z26, Z26, Z26
+	VXORPS Z27, Z27, Z27
+	VXORPS Z28, Z28, Z28
+	VXORPS Z29, Z29, Z29
+	VXORPS Z30, Z30, Z30
+	VXORPS Z31, Z31, Z31
 	MOVQ   cols+56(FP), R12
 	SUBQ   $+8, R12
 	JLT    done6
 
 loop5:
-	VCVTPS2PD   (R10), Z8
-	VCVTPS2PD   (R10)(AX*1), Z9
-	VCVTPS2PD   (R11), Z10
-	VFMADD231PD Z10, Z8, Z0
-	VFMADD231PD Z10, Z9, Z4
-	VCVTPS2PD   (R11)(AX*1), Z10
-	VFMADD231PD Z10, Z8, Z1
-	VFMADD231PD Z10, Z9, Z5
-	VCVTPS2PD   (R11)(AX*2), Z10
-	VFMADD231PD Z10, Z8, Z2
-	VFMADD231PD Z10, Z9, Z6
-	VCVTPS2PD   (R11)(CX*1), Z10
-	VFMADD231PD Z10, Z8, Z3
-	VFMADD231PD Z10, Z9, Z7
+	VCVTPS2PD   (R10), Z0
+	VCVTPS2PD   (R10)(AX*1), Z1
+	VCVTPS2PD   (R10)(AX*2), Z2
+	VCVTPS2PD   (R10)(CX*1), Z3
+	VCVTPS2PD   (R11), Z4
+	VFMADD231PD Z4, Z0, Z16
+	VFMADD231PD Z4, Z1, Z20
+	VFMADD231PD Z4, Z2, Z24
+	VFMADD231PD Z4, Z3, Z28
+	VCVTPS2PD   (R11)(AX*1), Z4
+	VFMADD231PD Z4, Z0, Z17
+	VFMADD231PD Z4, Z1, Z21
+	VFMADD231PD Z4, Z2, Z25
+	VFMADD231PD Z4, Z3, Z29
+	VCVTPS2PD   (R11)(AX*2), Z4
+	VFMADD231PD Z4, Z0, Z18
+	VFMADD231PD Z4, Z1, Z22
+	VFMADD231PD Z4, Z2, Z26
+	VFMADD231PD Z4, Z3, Z30
+	VCVTPS2PD   (R11)(CX*1), Z4
+	VFMADD231PD Z4, Z0, Z19
+	VFMADD231PD Z4, Z1, Z23
+	VFMADD231PD Z4, Z2, Z27
+	VFMADD231PD Z4, Z3, Z31
 	ADDQ        $+32, R10
 	ADDQ        $+32, R11
 	SUBQ        $+8, R12
@@ -5871,86 +6169,94 @@ loop5:
 
 done6:
 	ADDQ          $+8, R12
-	VEXTRACTF64X4 $0x01, Z0, Y8
-	VADDPD        Y0, Y8, Y8
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF64X4 $0x01, Z2, Y1
-	VADDPD        Y2, Y1, Y1
-	VEXTRACTF64X4 $0x01, Z3, Y2
-	VADDPD        Y3, Y2, Y2
-	VEXTRACTF64X4 $0x01, Z4, Y3
-	VADDPD        Y4, Y3, Y3
-	VEXTRACTF64X4 $0x01, Z5, Y4
-	VADDPD        Y5, Y4, Y4
-	VEXTRACTF64X4 $0x01, Z6, Y5
-	VADDPD        Y6, Y5, Y5
-	VEXTRACTF64X4 $0x01, Z7, Y6
-	VADDPD        Y7, Y6, Y6
-	VUNPCKLPD     Y0, Y8, Y7
-	VUNPCKHPD     Y0, Y8, Y9
-	VADDPD        Y9, Y7, Y7
-	VUNPCKLPD     Y2, Y1, Y9
-	VUNPCKHPD     Y2, Y1, Y10
-	VADDPD        Y10, Y9, Y9
-	VPERM2F128    $0x21, Y9, Y7, Y10
-	VBLENDPD      $0x0c, Y9, Y7, Y7
-	VADDPD        Y10, Y7, Y7
-	VADDPD        (SI), Y7, Y7
-	VMOVUPS       Y7, (SI)
+	VUNPCKLPD     Z17, Z16, Z0
+	VUNPCKHPD     Z17, Z16, Z1
+	VADDPD        Z1, Z0, Z0
+	VUNPCKLPD     Z19, Z18, Z1
+	VUNPCKHPD     Z19, Z18, Z2
+	VADDPD        Z2, Z1, Z1
+	VUNPCKLPD     Z21, Z20, Z2
+	VUNPCKHPD     Z21, Z20, Z3
+	VADDPD        Z3, Z2, Z2
+	VUNPCKLPD     Z23, Z22, Z3
+	VUNPCKHPD     Z23, Z22, Z4
+	VADDPD        Z4, Z3, Z3
+	VUNPCKLPD     Z25, Z24, Z4
+	VUNPCKHPD     Z25, Z24, Z5
+	VADDPD        Z5, Z4, Z4
+	VUNPCKLPD     Z27, Z26, Z5
+	VUNPCKHPD     Z27, Z26, Z6
+	VADDPD        Z6, Z5, Z5
+	VUNPCKLPD     Z29, Z28, Z6
+	VUNPCKHPD     Z29, Z28, Z7
+	VADDPD        Z7, Z6, Z6
+	VUNPCKLPD     Z31, Z30, Z7
+	VUNPCKHPD     Z31, Z30, Z8
+	VADDPD        Z8, Z7, Z7
+	VSHUFF32X4    $0x88, Z1, Z0, Z8
+	VSHUFF32X4    $0xdd, Z1, Z0, Z0
+	VADDPD        Z0, Z8, Z8
+	VSHUFF32X4    $0x88, Z3, Z2, Z0
+	VSHUFF32X4    $0xdd, Z3, Z2, Z1
+	VADDPD        Z1, Z0, Z0
+	VSHUFF32X4    $0x88, Z5, Z4, Z1
+	VSHUFF32X4    $0xdd, Z5, Z4, Z2
+	VADDPD        Z2, Z1, Z1
+	VSHUFF32X4    $0x88, Z7, Z6, Z2
+	VSHUFF32X4    $0xdd, Z7, Z6, Z3
+	VADDPD        Z3, Z2, Z2
+	VSHUFF32X4    $0x88, Z0, Z8, Z3
+	VSHUFF32X4    $0xdd, Z0, Z8, Z0
+	VADDPD        Z0, Z3, Z3
+	VSHUFF32X4    $0x88, Z2, Z1, Z0
+	VSHUFF32X4    $0xdd, Z2, Z1, Z1
+	VADDPD        Z1, Z0, Z0
+	VMOVAPS       Z3, Z1
+	VMOVAPS       Z0, Z0
+	VEXTRACTF64X4 $0x00, Z1, Y2
+	VADDPD        (SI), Y2, Y2
+	VMOVUPD       Y2, (SI)
 	ADDQ          (SP), SI
-	VUNPCKLPD     Y4, Y3, Y7
-	VUNPCKHPD     Y4, Y3, Y9
-	VADDPD        Y9, Y7, Y7
-	VUNPCKLPD     Y6, Y5, Y9
-	VUNPCKHPD     Y6, Y5, Y10
-	VADDPD        Y10, Y9, Y9
-	VPERM2F128    $0x21, Y9, Y7, Y10
-	VBLENDPD      $0x0c, Y9, Y7, Y7
-	VADDPD        Y10, Y7, Y7
-	VADDPD        (SI), Y7, Y7
-	VMOVUPS       Y7, (SI)
+	VEXTRACTF64X4 $0x01, Z1, Y2
+	VADDPD        (SI), Y2, Y2
+	VMOVUPD       Y2, (SI)
 	ADDQ          (SP), SI
+	VEXTRACTF64X4 $0x00, Z0, Y2
+	VADDPD        (SI), Y2, Y2
+	VMOVUPD       Y2, (SI)
+	ADDQ          (SP), SI
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        (SI), Y2, Y2
+	VMOVUPD       Y2, (SI)
+	ADDQ          (SP), SI
+	VMOVUPS       transposeSquare<>+0(SB), Z2
+	VPERMI2PD     Z0, Z1, Z2
+	VMOVUPS       transposeSquare<>+64(SB), Z3
+	VPERMI2PD     Z0, Z1, Z3
 	MOVQ          DI, R10
-	VUNPCKLPD     Y3, Y8, Y7
-	VUNPCKHPD     Y3, Y8, Y3
-	VADDPD        Y3, Y7, Y7
-	VEXTRACTF128  $0x01, Y7, X3
-	VADDPD        X3, X7, X3
-	VADDPD        (R10), X3, X7
-	VMOVUPS       X7, (R10)
+	VEXTRACTF64X4 $0x00, Z2, Y0
+	VADDPD        (R10), Y0, Y0
+	VMOVUPD       Y0, (R10)
 	ADDQ          (SP), R10
-	VUNPCKLPD     Y4, Y0, Y3
-	VUNPCKHPD     Y4, Y0, Y0
-	VADDPD        Y0, Y3, Y3
-	VEXTRACTF128  $0x01, Y3, X0
-	VADDPD        X0, X3, X0
-	VADDPD        (R10), X0, X3
-	VMOVUPS       X3, (R10)
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        (R10), Y0, Y0
+	VMOVUPD       Y0, (R10)
 	ADDQ          (SP), R10
-	VUNPCKLPD     Y5, Y1, Y0
-	VUNPCKHPD     Y5, Y1, Y1
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPD        X1, X0, X1
-	VADDPD        (R10), X1, X0
-	VMOVUPS       X0, (R10)
+	VEXTRACTF64X4 $0x00, Z3, Y0
+	VADDPD        (R10), Y0, Y0
+	VMOVUPD       Y0, (R10)
 	ADDQ          (SP), R10
-	VUNPCKLPD     Y6, Y2, Y0
-	VUNPCKHPD     Y6, Y2, Y1
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPD        X1, X0, X1
-	VADDPD        (R10), X1, X0
-	VMOVUPS       X0, (R10)
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VADDPD        (R10), Y0, Y0
+	VMOVUPD       Y0, (R10)
 	ADDQ          (SP), R10
-	LEAQ          (R8)(AX*2), R8
-	ADDQ          $+16, DI
-	SUBQ          $+2, R9
+	LEAQ          (R8)(AX*4), R8
+	ADDQ          $+32, DI
+	SUBQ          $+4, R9
 	JGE           loop3
 
 done4:
-	ADDQ   $+2, R9
+	ADDQ   $+4, R9
 	MOVQ   DX, DI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
@@ -6348,6 +6654,24 @@ done18:
 	ADDQ $+1, 8(SP)
 	VZEROUPPER
 	RET
+
+DATA transposeSquare<>+0(SB)/8, $0x0000000000000000
+DATA transposeSquare<>+8(SB)/8, $0x0000000000000004
+DATA transposeSquare<>+16(SB)/8, $0x0000000000000008
+DATA transposeSquare<>+24(SB)/8, $0x000000000000000c
+DATA transposeSquare<>+32(SB)/8, $0x0000000000000001
+DATA transposeSquare<>+40(SB)/8, $0x0000000000000005
+DATA transposeSquare<>+48(SB)/8, $0x0000000000000009
+DATA transposeSquare<>+56(SB)/8, $0x000000000000000d
+DATA transposeSquare<>+64(SB)/8, $0x0000000000000002
+DATA transposeSquare<>+72(SB)/8, $0x0000000000000006
+DATA transposeSquare<>+80(SB)/8, $0x000000000000000a
+DATA transposeSquare<>+88(SB)/8, $0x000000000000000e
+DATA transposeSquare<>+96(SB)/8, $0x0000000000000003
+DATA transposeSquare<>+104(SB)/8, $0x0000000000000007
+DATA transposeSquare<>+112(SB)/8, $0x000000000000000b
+DATA transposeSquare<>+120(SB)/8, $0x000000000000000f
+GLOBL transposeSquare<>(SB), RODATA|NOPTR, $128
 
 // func radix4Span1By512SIMD(dstRe []float32, dstIm []float32, re []float32, im []float32, twiddles []float32, quarter int, span int, groups int, twiddleStride int)
 // Requires: AVX, AVX512F

@@ -98,6 +98,10 @@ func mul512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows in
 
 func mul512by4SIMD(dst []float32, a []float32, b []float32, bias []float32) { panic(absent) }
 
+func mulComplex512SIMD(dst []complex128, a []complex128, b []complex128, rows int, cols int, depth int) {
+	panic(absent)
+}
+
 func mulSIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, dstStride int, aStride int, bStride int) {
 	panic(absent)
 }

@@ -76,3 +76,19 @@ func (a Matrix) Turn(i, j int, c float64, s complex128) {
 }
 
 func conjugate(v complex128) complex128 { return complex(real(v), -imag(v)) }
+
+// CountEigenvaluesOver returns how many eigenvalues of a Hermitian matrix exceed a level, at a small part of the cost of
+// finding them: as many as elimination on a − level has positive pivots (Sylvester's law of inertia).
+func CountEigenvaluesOver(a Matrix, level float64) (count int) {
+	rest := a.Plus(-level, Identity(a.Rows))
+	for k := range rest.Rows {
+		pivot := cmp.Or(real(rest.At(k, k)), -1e-16*math.Abs(level))
+		if pivot > 0 {
+			count++
+		}
+		for i := k + 1; i < rest.Rows; i++ {
+			AddScaled(rest.Row(i)[k:], rest.At(i, k)*complex(-1/pivot, 0), rest.Row(k)[k:])
+		}
+	}
+	return count
+}

@@ -8,6 +8,8 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
+
+	"github.com/unmix-sdr/unmix/dsp/vec"
 )
 
 // Matrix is a row-major complex matrix. Like a slice, a copy shares its elements with the original.
@@ -74,14 +76,25 @@ func (a Matrix) Put(rows []int, b Matrix) {
 }
 
 // H returns the conjugate transpose.
-func (a Matrix) H() Matrix {
-	m := New(a.Cols, a.Rows)
+func (a Matrix) H() Matrix { return a.adjointIn(make([]complex128, len(a.Data))) }
+
+// room is stack memory for the intermediate result of a small operation.
+type room [32]complex128
+
+func (r *room) take(n int) []complex128 {
+	if n > len(r) {
+		return make([]complex128, n)
+	}
+	return r[:n]
+}
+
+func (a Matrix) adjointIn(data []complex128) Matrix {
 	for i := range a.Rows {
 		for j, v := range a.Row(i) {
-			m.Set(j, i, cmplx.Conj(v))
+			data[j*a.Rows+i] = conjugate(v)
 		}
 	}
-	return m
+	return Matrix{Rows: a.Cols, Cols: a.Rows, Data: data}
 }
 
 // T returns the transpose.
@@ -93,34 +106,21 @@ func (a Matrix) T() Matrix {
 	return m
 }
 
+// AddMul adds b·c to a, in place. a overlaps neither.
+func (a Matrix) AddMul(b, c Matrix) {
+	mustFit(a.Rows == b.Rows && a.Cols == c.Cols && b.Cols == c.Rows)
+	vec.AddMulComplex(a.Data, b.Data, c.Data, a.Rows, a.Cols, b.Cols)
+}
+
 // Mul returns a·b.
 func (a Matrix) Mul(b Matrix) Matrix {
-	mustFit(a.Cols == b.Rows)
 	m := New(a.Rows, b.Cols)
-	for i := range a.Rows {
-		out, rest := m.Row(i), b.Data
-		for _, v := range a.Row(i) {
-			for j, w := range rest[:len(out)] {
-				out[j] += v * w
-			}
-			rest = rest[len(out):]
-		}
-	}
+	m.AddMul(a, b)
 	return m
 }
 
 // MulH returns a·bᴴ.
-func (a Matrix) MulH(b Matrix) Matrix {
-	mustFit(a.Cols == b.Cols)
-	m := New(a.Rows, b.Rows)
-	for i := range a.Rows {
-		row, out, rest := a.Row(i), m.Row(i), b.Data
-		for j := range out {
-			out[j], rest = Dot(row, rest), rest[len(row):]
-		}
-	}
-	return m
-}
+func (a Matrix) MulH(b Matrix) Matrix { return a.Mul(b.adjointIn(new(room).take(len(b.Data)))) }
 
 // MulVec returns a·x.
 func (a Matrix) MulVec(x []complex128) []complex128 {
@@ -134,17 +134,12 @@ func (a Matrix) MulVec(x []complex128) []complex128 {
 
 // Sandwich returns a·c·aᴴ: what a covariance c, which is Hermitian, becomes under the weights a.
 func (a Matrix) Sandwich(c Matrix) Matrix {
-	mustFit(a.Cols == c.Rows && c.Rows == c.Cols)
-	m, room := New(a.Rows, a.Rows), [32]complex128{}
-	half := append(room[:0], make([]complex128, a.Cols)...) // a row of a·c
-	for i := range a.Rows {
-		row, rest := a.Row(i), c.Data
-		for k := range half {
-			half[k], rest = Dot(row, rest), rest[len(row):]
-		}
-		for j := range i + 1 {
-			v := Dot(half, a.Row(j))
-			m.Data[j*m.Cols+i], m.Data[i*m.Cols+j] = conjugate(v), v
+	half := Matrix{Rows: a.Rows, Cols: c.Cols, Data: new(room).take(a.Rows * c.Cols)}
+	half.AddMul(a, c)
+	m := half.MulH(a)
+	for i := range m.Rows {
+		for j, v := range m.Row(i)[:i] { // rounding has left it not quite Hermitian
+			m.Set(j, i, conjugate(v))
 		}
 	}
 	return m

@@ -32,6 +32,7 @@ func Write(kernels []lane.Kernel) {
 	mul512()
 	mulFours512()
 	mixes512()
+	mulComplex512()
 	for _, w := range []width{avx2, avx512} {
 		correlate(single(w))
 		gram(double(w))

@@ -54,6 +54,12 @@ func correlate(p precision) {
 		}{{4, []int{2, 1}}, {2, []int{4, 2, 1}}, {1, []int{4, 1}}} {
 			repeat(bRows, group.width, func() {
 				a, aRows, dst := pointer("a"), integer("aRows"), clone(column)
+				if p.squares(group.width) {
+					repeat(aRows, 4, func() {
+						p.square(aStride.cursor(a, 4), bStride.cursor(b, 4)).addTo(dst, dstStride)
+						aStride.skip(a, 4)
+					})
+				}
 				for _, height := range group.heights {
 					repeat(aRows, height, func() {
 						sums := p.rectangle(aStride.cursor(a, height), bStride.cursor(b, group.width), height, group.width)
@@ -81,10 +87,19 @@ func gram(p precision) {
 				IMULQ(dstStride, lower)
 				ADDQ(address(Param("dst").Base()), lower)
 				above := pointer("a")
+				if p.squares(tile.width) {
+					tile.height = 4
+				}
 				repeat(clone(done), tile.height, func() {
-					sums := p.rectangle(stride.cursor(above, tile.height), stride.cursor(group, tile.width), tile.height, tile.width)
-					addRows(upper, dstStride, sums)
-					addRows(clone(lower), dstStride, transposed(sums))
+					if a, b := stride.cursor(above, tile.height), stride.cursor(group, tile.width); p.squares(tile.width) {
+						totals := p.square(a, b)
+						totals.addTo(upper, dstStride)
+						totals.transposed().addTo(clone(lower), dstStride)
+					} else {
+						sums := p.rectangle(a, b, tile.height, tile.width)
+						addRows(upper, dstStride, sums)
+						addRows(clone(lower), dstStride, transposed(sums))
+					}
 					stride.skip(above, tile.height)
 					add(tile.height*doubleSize, lower)
 				})
@@ -95,6 +110,9 @@ func gram(p precision) {
 		}
 	})
 }
+
+// squares reports whether there are registers enough for tiles as high as they are wide.
+func (p precision) squares(width int) bool { return p.lanes == broadLanes && width == 4 }
 
 // rectangle returns the partial sums of the products of each of a's rows with each of b's.
 func (p precision) rectangle(a, b cursor, height, width int) [][]VecVirtual {

@@ -59,7 +59,12 @@ func (p *product) broadPanel(vectors, tallest int) {
 		for range height {
 			sums = append(sums, loadRow(p.bias))
 		}
-		p.accumulate(sums, a, b, loadRow, ZMM)
+		p.accumulate(sums, a, b, func(from Register) []VecVirtual {
+			for j := 0; vectors == 4 && j < vectors; j++ { // a long b has more rows than the processor can follow
+				PREFETCHT0(at(from, vectors+j))
+			}
+			return loadRow(from)
+		}, ZMM)
 		for _, row := range sums {
 			for j, sum := range row {
 				move(j, sum, at(p.dst, j))
