@@ -21,9 +21,16 @@ type backlog struct {
 	from   int64 // the first frame that may be asked for
 	end    int64 // frames received
 
+	pair   Pair
+	stages [2]stage // for each half of a gathering
+}
+
+// stage is frames on their way into a tile.
+type stage struct {
 	pieces [][]byte
 	raw    []byte
 	frames []complex64
+	_      [64]byte // keeps the two halves off one line of cache
 }
 
 func (b *backlog) add(block *dsp.Block) held {
@@ -50,13 +57,24 @@ func (b *backlog) find(frame int64) int {
 func (b *backlog) format() dsp.Format { return b.layout.Format }
 
 func (b *backlog) gather(dst *dsp.Tile, c comb) dsp.Tile {
-	const staged = 2048 // samples converted at a time, so that they stay in cache
+	const cost = 8 // of a sample, in multiply-adds
 	dst.Resize(b.layout.Channels, c.teeth*c.width)
-	size, batch := b.layout.FrameSize(), staged/b.layout.Channels
+	b.pair.halve(dst.Len(), vectors, cost*dst.Channels()*dst.Len(), func(part, from, to int) {
+		b.gatherPart(&b.stages[part], dst.Slice(from, to), c, from)
+	})
+	return *dst
+}
 
+// gatherPart fills dst with the frames that c picks, from the given one on.
+func (b *backlog) gatherPart(s *stage, dst dsp.Tile, c comb, first int) {
+	const staged = 2048 // samples converted at a time, so that they stay in cache
+	size, batch := b.layout.FrameSize(), staged/b.layout.Channels&^15
+	if dst.Len() == 0 {
+		return
+	}
 	block, waiting, done := b.find(c.from), 0, 0
-	for k := range c.teeth {
-		for at, left := c.tooth(k), c.width; left > 0; {
+	for k, skip := first/c.width, first%c.width; done < dst.Len(); k, skip = k+1, 0 {
+		for at, left := c.tooth(k)+int64(skip), min(c.width-skip, dst.Len()-done-waiting); left > 0; {
 			for at >= b.blocks[block].to {
 				block++
 			}
@@ -64,25 +82,28 @@ func (b *backlog) gather(dst *dsp.Tile, c comb) dsp.Tile {
 			n := min(left, int(h.to-at), batch-waiting)
 			piece := h.Data[int(at-h.from)*size:][:n*size]
 			vec.Prefetch(piece) // scattered frames each miss the cache, and so wait together rather than in turn
-			b.pieces = append(b.pieces, piece)
+			s.pieces = append(s.pieces, piece)
 			at, left, waiting = at+int64(n), left-n, waiting+n
 			if waiting == batch || done+waiting == dst.Len() {
-				b.convert(dst.Slice(done, done+waiting))
+				s.convert(dst.Slice(done, done+waiting), b.layout.Format)
 				done, waiting = done+waiting, 0
 			}
 		}
 	}
-	return *dst
 }
 
 // convert fills dst from the pieces that are waiting.
-func (b *backlog) convert(dst dsp.Tile) {
-	b.raw = b.raw[:0]
-	for _, piece := range b.pieces {
-		b.raw = append(b.raw, piece...)
+func (s *stage) convert(dst dsp.Tile, format dsp.Format) {
+	raw := s.pieces[0]
+	if len(s.pieces) > 1 {
+		s.raw = s.raw[:0]
+		for _, piece := range s.pieces {
+			s.raw = append(s.raw, piece...)
+		}
+		raw = s.raw
 	}
-	b.pieces = b.pieces[:0]
-	b.frames = resize(b.frames, dst.Len()*dst.Channels())
-	b.layout.Format.Decode(b.frames, b.raw)
-	dst.Load(b.frames)
+	s.pieces = s.pieces[:0]
+	s.frames = resize(s.frames, dst.Len()*dst.Channels())
+	format.Decode(s.frames, raw)
+	dst.Load(s.frames)
 }

@@ -34,7 +34,7 @@ func (f *fitter) separate(s *sample, before cmat.Matrix) cmat.Matrix {
 	// Keyed stations that kurtosis has left mixed spend more time near zero than noise does.
 	const perhapsKeyed = 0.3
 	surelyKeyed := gaussianQuiet + math.Sqrt(significant*gaussianQuietVariance/float64(s.x.Len()))
-	z, anyKeyed := mix(&f.z, theta, s.x), false
+	z, anyKeyed := f.pair.mix(&f.z, theta, s.x), false
 	keyed := indices(theta.Rows, func(k int) bool {
 		quiet := quietness(z.IQ(k))
 		anyKeyed = anyKeyed || quiet > surelyKeyed
@@ -50,7 +50,7 @@ func (f *fitter) separate(s *sample, before cmat.Matrix) cmat.Matrix {
 // climb runs a method until the rows that are not noise move by less than the samples can resolve.
 func (f *fitter) climb(x dsp.Tile, method Method, theta cmat.Matrix) Solution {
 	n := float64(x.Len())
-	solver := Solver{Method: method, MaxIterations: 40, Tolerance: 0.1 * float64(max(x.Channels()-1, 1)) / n, hasty: !f.thorough}
+	solver := Solver{Method: method, MaxIterations: 40, Tolerance: 0.1 * float64(max(x.Channels()-1, 1)) / n, hasty: !f.thorough, pair: f.pair}
 	if f.method.automatic() {
 		// The shift is about the gradient's own noise, which keeps the rows of noise from stirring the others.
 		solver.leastShift = 4 / math.Sqrt(n)

@@ -43,14 +43,14 @@ func (f *fitter) weigh(s *sample, theta cmat.Matrix, wasOn func(row int) bool) [
 		mostSteps = 0.25 // share of an output's power that may be rounding, which is not Gaussian either
 	)
 	all, noise, W := make([]evidence, theta.Rows), theta.Sandwich(s.noise), s.weights(theta)
-	spectrogram := mix(&f.z, theta, s.spectrogram)
+	spectrogram := f.pair.mix(&f.z, theta, s.spectrogram)
 	for k := range all {
 		all[k] = evidence{noise: real(noise.At(k, k)), spectrum: newSpectrum(spectrogram, k)}
 		all[k].peaks = all[k].spectrum.lines()
 	}
 	addLoudBands(all, W)
 	addOwnColour(all)
-	z := mix(&f.z, theta, s.x)
+	z := f.pair.mix(&f.z, theta, s.x)
 	f.addGhosts(all, z)
 
 	for k := range all {

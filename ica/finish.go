@@ -77,13 +77,9 @@ func fitScore(gram [4][4]float64, slopes [4]float64, n float64) (c [4]float32, p
 }
 
 // newton returns each row's free Newton step on the white samples x, and its information.
-func newton(theta cmat.Matrix, x dsp.Tile, scratch *dsp.Tile) (steps cmat.Matrix, information []float64) {
-	z := mix(scratch, theta, x)
+func (f *fitter) newton(theta cmat.Matrix, x dsp.Tile) (steps cmat.Matrix, information []float64) {
 	information, kurtosis := make([]float64, theta.Rows), make([]float64, theta.Rows)
-	for k := range information {
-		information[k], kurtosis[k] = score(z.IQ(k))
-	}
-	steps = correlation(z, x)
+	steps = f.pair.scored(&f.z, theta, x, func(k int, re, im []float32) { information[k], kurtosis[k] = score(re, im) })
 	for i := range theta.Rows {
 		// What leaks in from another station is not Gaussian either, and would pull a weak one towards it.
 		for j := range theta.Rows {
@@ -98,11 +94,11 @@ func newton(theta cmat.Matrix, x dsp.Tile, scratch *dsp.Tile) (steps cmat.Matrix
 }
 
 // finish takes Newton steps until they are within their own noise, and returns the rows and their information.
-func finish(theta cmat.Matrix, x dsp.Tile, scratch *dsp.Tile) (_ cmat.Matrix, information []float64) {
+func (f *fitter) finish(theta cmat.Matrix, x dsp.Tile) (_ cmat.Matrix, information []float64) {
 	const mostSteps = 8
 	for range mostSteps {
 		var steps cmat.Matrix
-		steps, information = newton(theta, x, scratch)
+		steps, information = f.newton(theta, x)
 		theta = theta.Plus(1, steps).UnitRows()
 		keepApart(theta, information)
 

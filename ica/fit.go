@@ -81,6 +81,7 @@ type fitter struct {
 	thorough bool // the start may be a saddle, so certify the core's end
 	tracking bool // the channel has only drifted since the last fit
 	core     Solution
+	pair     Pair
 
 	z, subset dsp.Tile
 	fader     fader
@@ -108,7 +109,7 @@ func (f *fitter) fit(s *sample, before precedent) (_ cmat.Matrix, _ []finding, n
 			}
 		}
 		if shaped, rest := indices(theta.Rows, isShaped), indices(theta.Rows, isGaussian); len(shaped) > 0 {
-			finished, infos := finish(theta.Pick(shaped), s.x, &f.z)
+			finished, infos := f.finish(theta.Pick(shaped), s.x)
 			theta.Put(shaped, finished)
 			for i, k := range shaped {
 				information[k] = infos[i]
@@ -127,8 +128,9 @@ func (f *fitter) fit(s *sample, before precedent) (_ cmat.Matrix, _ []finding, n
 		colour = slices.MaxFunc(all, func(a, b evidence) int { return cmp.Compare(a.noise, b.noise) }).spectrum.floor()
 	}
 	findings := make([]finding, len(stations))
+	outputs := f.pair.mix(&f.z, theta, s.x)
 	for i, k := range stations {
-		z := mix(&f.z, theta.Slice(i, i+1), s.x)
+		z := outputs.Select(i, i+1)
 		shape := envelopeOf(z)
 		share := noiseShare(all[k], shape, real(measured.At(i, i)), colour, noise != nil)
 		findings[i] = finding{

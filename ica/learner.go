@@ -44,7 +44,8 @@ func NewLearner(o Options) (*Learner, error) {
 	}
 	l := &Learner{options: o, lanes: newLanes(o.Lanes, o.Channels)}
 	l.reader.frames, l.watch.reader = &l.backlog, &l.reader
-	l.run = run{reader: &l.reader, offset: &l.offset, fitter: fitter{method: o.Method}}
+	l.run = run{reader: &l.reader, offset: &l.offset, fitter: fitter{method: o.Method, pair: o.Pair}}
+	l.backlog.pair, l.series.pair = o.Pair, o.Pair
 	return l, nil
 }
 

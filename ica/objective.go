@@ -33,6 +33,7 @@ type Sampled struct {
 	x         dsp.Tile
 	contrasts []Contrast
 	z         *dsp.Tile
+	pair      Pair
 }
 
 // NewSampled returns the objective over white samples, with one contrast for all outputs or one for each.
@@ -45,12 +46,10 @@ func NewSampled(white dsp.Tile, contrasts ...Contrast) Sampled {
 
 // Evaluate implements Objective.
 func (o Sampled) Evaluate(rows cmat.Matrix, first int) Evaluation {
-	z := mix(o.z, rows, o.x)
 	e := Evaluation{Terms: make([]float64, rows.Rows), Curvature: make([]float64, rows.Rows)}
-	for k := range e.Terms {
-		e.Terms[k], e.Curvature[k] = o.contrasts[(first+k)%len(o.contrasts)].Score(z.IQ(k))
-	}
-	e.Gradient = correlation(z, o.x)
+	e.Gradient = o.pair.scored(o.z, rows, o.x, func(k int, re, im []float32) {
+		e.Terms[k], e.Curvature[k] = o.contrasts[(first+k)%len(o.contrasts)].Score(re, im)
+	})
 	return e
 }
 

@@ -14,6 +14,7 @@ type Options struct {
 	LookAhead int      // most frames by which the output lags the input; 0 for DefaultLookAhead
 	Method    Method   // the zero value is automatic, and best
 	Scratch   *Scratch // to share with other Learners; nil for its own
+	Pair      Pair     // lends a second core; nil for none
 
 	// Abandon, once closed, makes a Learner stop deciding, within a fit or two. The blocks that it holds then never come out.
 	Abandon <-chan struct{}

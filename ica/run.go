@@ -39,7 +39,7 @@ type run struct {
 // begin forgets the past, but for a starting point, and fits a piece. louderNext says that a louder one follows.
 func (r *run) begin(piece stretch, louderNext bool) {
 	r.swings = r.swings && piece.from == r.span.from
-	r.span, r.fitted, r.whitener, r.trend = piece, piece.len(), Whitener{Memory: runMemory}, trend{}
+	r.span, r.fitted, r.whitener, r.trend = piece, piece.len(), Whitener{Memory: runMemory, pair: r.fitter.pair}, trend{}
 	r.wandered = false
 	if piece.len() >= 2*shortestPiece*grain && !r.fitter.batch { // the grain beside a cut may hold some of the other side
 		piece = stretch{piece.from + grain, piece.to - grain}
@@ -75,13 +75,13 @@ func (r *run) begin(piece stretch, louderNext bool) {
 	}
 	s.noise, s.quantization = s.ofNoise(noise), r.reader.quantization()
 	s.mean, s.notched, s.carriers = s.V.MulVec(r.mean), r.reader.turn.notched, s.V.Sandwich(carriers)
-	mix(&s.x, s.V, r.y)
+	r.fitter.pair.mix(&s.x, s.V, r.y)
 	snippets := piece.snippets(min(max(piece.len()/dsp.Bins&^15, 16), mostSpectra), dsp.Bins) // whole vectors of them
 	r.condition(r.reader.read(&r.y, snippets), snippets)
 	if fading {
 		r.fitter.fader.still(r.y, ghosts)
 	}
-	r.spectrogram.Transform(&s.spectrogram, mix(&s.snippets, s.V, r.y))
+	r.spectrogram.Transform(&s.spectrogram, r.fitter.pair.mix(&s.snippets, s.V, r.y))
 
 	theta, findings, measured := r.fitter.fit(s, r.before)
 	r.W, r.findings = s.weights(theta), findings
@@ -146,7 +146,7 @@ func (r *run) stepThrough(piece stretch, stride, firstPhase, endPhase int) {
 			r.whitener = before
 			continue
 		}
-		x := mix(&r.sample.x, space.V, r.y)
+		x := r.fitter.pair.mix(&r.sample.x, space.V, r.y)
 		if r.fitter.method.automatic() {
 			r.stepFreely(x, space, share, float64(piece.len())/float64(endPhase))
 		} else if r.W.Rows > 0 && r.W.Rows <= space.rank() {
@@ -173,7 +173,7 @@ func swamped(now white, before cmat.Matrix, share float64) bool {
 func (r *run) stepFreely(x dsp.Tile, space white, share, frames float64) {
 	shaped := indices(r.W.Rows, func(k int) bool { return r.findings[k].information > gaussianInformation })
 	theta := space.rows(r.W.Pick(shaped))
-	steps, information := newton(theta, x, &r.fitter.z)
+	steps, information := r.fitter.newton(theta, x)
 	variances := make([]float64, len(shaped))
 	for i, k := range shaped {
 		own := r.findings[k].spectrum

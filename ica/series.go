@@ -18,6 +18,7 @@ type series struct {
 	channels    int
 	covariances cmat.Matrix // a row a grain
 	y           dsp.Tile
+	pair        Pair
 }
 
 func (s series) len() int { return s.covariances.Rows }
@@ -70,8 +71,10 @@ func (s *series) cover(span stretch, q int, r *reader) {
 		if r.turn.notched {
 			r.turn.apply(y, c)
 		}
-		for k := range y.Len() / grain {
-			covarianceIn(s.at(have+k), y.Slice(k*grain, (k+1)*grain))
-		}
+		s.pair.halve(y.Len()/grain, 1, q*q*y.Len(), func(_, from, to int) {
+			for k := from; k < to; k++ {
+				covarianceIn(s.at(have+k), y.Slice(k*grain, (k+1)*grain))
+			}
+		})
 	}
 }

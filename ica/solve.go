@@ -23,6 +23,7 @@ type Solver struct {
 	hasty      bool
 	leastShift float64
 	weigh      func(terms []float64, row int) float64
+	pair       Pair
 }
 
 // Solution is where a Solver ended, and how it got there.
@@ -72,7 +73,7 @@ func (s Solver) solve(objective Objective, start cmat.Matrix) Solution {
 // the last run.
 func (s Solver) solveSampled(x dsp.Tile, start cmat.Matrix, scratch *dsp.Tile) Solution {
 	run := func(theta cmat.Matrix, contrasts ...Contrast) Solution {
-		return s.solve(Sampled{x: x, contrasts: contrasts, z: scratch}, theta)
+		return s.solve(Sampled{x: x, contrasts: contrasts, z: scratch, pair: s.pair}, theta)
 	}
 	switch c := s.Contrast.(type) {
 	case nil:

@@ -10,9 +10,9 @@ import (
 
 // This file joins the complex matrices of the mathematics to the real matrices of the kernels.
 
-// realForm returns the real matrix that acts on (I, Q) pairs as W acts on complex columns.
-func realForm(W cmat.Matrix) vec.Matrix {
-	m := vec.Dense(make([]float32, 4*len(W.Data)), 2*W.Rows, 2*W.Cols)
+// realForm returns the real matrix that acts on (I, Q) pairs as W acts on complex columns, in room if it fits.
+func realForm(room []float32, W cmat.Matrix) vec.Matrix {
+	m := vec.Dense(resize(room, 4*len(W.Data)), 2*W.Rows, 2*W.Cols)
 	for i := range W.Rows {
 		upper, lower := m.Row(2*i), m.Row(2*i+1)
 		for j, w := range W.Row(i) {
@@ -27,13 +27,22 @@ func realForm(W cmat.Matrix) vec.Matrix {
 // mix sets dst to W·x and returns it.
 func mix(dst *dsp.Tile, W cmat.Matrix, x dsp.Tile) dsp.Tile {
 	dst.Resize(W.Rows, x.Len())
-	vec.Mul(dst.Matrix, realForm(W), x.Matrix, nil)
+	mixInto(*dst, W, x)
 	return *dst
+}
+
+func mixInto(dst dsp.Tile, W cmat.Matrix, x dsp.Tile) {
+	var room [256]float32
+	vec.Mul(dst.Matrix, realForm(room[:], W), x.Matrix, nil)
 }
 
 // correlation returns E[a·bᴴ].
 func correlation(a, b dsp.Tile) cmat.Matrix {
-	return average(cmat.New(a.Channels(), b.Channels()), a, b, func(sums []float64) { vec.Correlate(sums, a.Matrix, b.Matrix) })
+	return correlationIn(cmat.New(a.Channels(), b.Channels()), a, b)
+}
+
+func correlationIn(m cmat.Matrix, a, b dsp.Tile) cmat.Matrix {
+	return average(m, a, b, func(sums []float64) { vec.Correlate(sums, a.Matrix, b.Matrix) })
 }
 
 // covariance returns E[x·xᴴ], to float64 precision.

@@ -35,7 +35,7 @@ func (f *fitter) wanders(s *sample, theta cmat.Matrix, findings []finding) bool 
 	chi2, excess := make([]float64, theta.Rows), make([]float64, theta.Rows)
 	dimensions := float64(theta.Cols - 1)
 	for q := range quarters {
-		steps, information := newton(theta, s.x.Slice(q*s.x.Len()/quarters, (q+1)*s.x.Len()/quarters), &f.z)
+		steps, information := f.newton(theta, s.x.Slice(q*s.x.Len()/quarters, (q+1)*s.x.Len()/quarters))
 		for k, found := range findings {
 			variance := quarters / information[k] / s.independent(found.spectrum.overlap(found.spectrum))
 			chi2[k] += cmat.Energy(steps.Row(k)) / variance

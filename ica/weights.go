@@ -30,7 +30,7 @@ type affine struct {
 
 // newAffine takes a row for each lane: its weights, then its offset.
 func newAffine(rows cmat.Matrix) *affine {
-	m := realForm(rows.H())
+	m := realForm(nil, rows.H())
 	inputs := m.Rows - 2
 	return &affine{
 		Mixer:  vec.NewMixer(vec.Dense(m.Data, inputs, m.Cols), m.Row(inputs)),

@@ -21,6 +21,7 @@ type Whitener struct {
 
 	covariance cmat.Matrix
 	samples    float64
+	pair       Pair
 }
 
 // Observe learns from a tile of mean-free samples, and returns the tile's share of all that is remembered.
@@ -37,7 +38,7 @@ func (w *Whitener) Observe(y dsp.Tile) (share float64) {
 		w.samples = min(w.samples, max(n, float64(w.Memory)))
 	}
 	share = n / w.samples
-	w.covariance = w.covariance.Times(1-share).Plus(share, covariance(y))
+	w.covariance = w.covariance.Times(1-share).Plus(share, w.pair.covariance(y))
 	return share
 }
 

@@ -63,7 +63,11 @@ func New(source hw.Source, o Options) (*Pipeline, error) {
 	}
 	t.lookAhead = min(t.lookAhead, ica.DefaultLookAhead)
 	e := newEngine(source, o, cmp.Or(o.Lanes, channels), t)
-	learner, err := ica.NewLearner(ica.Options{Channels: channels, Lanes: e.lanes, LookAhead: t.lookAhead, Method: o.Method, Abandon: e.overdue})
+	options := ica.Options{Channels: channels, Lanes: e.lanes, LookAhead: t.lookAhead, Method: o.Method, Abandon: e.overdue}
+	if runtime.GOMAXPROCS(0) > 1 {
+		options.Pair = new(helper).pair
+	}
+	learner, err := ica.NewLearner(options)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ const (
 	readAhead          = 8  // between a recording and the learner
 	leastLiveReadAhead = 64 // the same for a live source: the shorter its blocks, the more
 	mostLiveReadAhead  = 4096
-	jobsAhead          = 32 // between the learner and the workers: the learner decides a whole look-ahead at a time
+	jobsAhead          = 64 // between the learner and the workers: the learner decides a whole look-ahead at a time
 	heldPerWorker      = 3  // applied but not yet written: few, so that they stay in cache
 )
 

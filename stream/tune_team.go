@@ -3,7 +3,6 @@ package stream
 import (
 	"cmp"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -68,17 +67,17 @@ func (t *tuners) Next() *dsp.Block {
 	return b
 }
 
-// work tunes all the input so far. A fault in a mapped file is passed on to the caller, who guards against it.
+// work tunes all the input so far.
 func (t *tuners) work() {
 	var group sync.WaitGroup
 	var faults [mostTuners]any
 	for k, tuner := range t.all {
 		group.Go(func() {
-			defer func() { faults[k] = recover() }()
-			debug.SetPanicOnFault(true)
-			for b := tuner.Next(); b != nil; b = tuner.Next() {
-				t.made[k] = append(t.made[k], b)
-			}
+			faults[k] = faultOf(func() {
+				for b := tuner.Next(); b != nil; b = tuner.Next() {
+					t.made[k] = append(t.made[k], b)
+				}
+			})
 		})
 	}
 	group.Wait()

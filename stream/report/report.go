@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/dsp/symbol"
@@ -96,14 +97,16 @@ type Log struct {
 
 	voices    stream.PartSink // calls listen
 	snapshots map[*history]*snapshot
-	pool      dsp.Pool // of the snapshots
+	pool      dsp.Pool      // of the snapshots
+	unread    chan struct{} // a token for each that awaits the analyzer
+	analyzing sync.Mutex
 	analyzer  symbol.Analyzer
 }
 
 // NewLog returns an empty Log for a source that is separated into the given number of lanes.
 func NewLog(source hw.Info, method ica.Method, lanes int) *Log {
 	l := &Log{source: source, method: method, lanes: lanes, stations: map[int]*history{}, snapshots: map[*history]*snapshot{}}
-	l.voices = stream.ByStation(source, l.listen)
+	l.voices, l.unread = stream.ByStation(source, l.listen), make(chan struct{}, maxUnread)
 	return l
 }
 
@@ -136,7 +139,7 @@ func (l *Log) add(station ica.Station, channel *stream.Channel, on Interval) {
 			l.truncated = true
 			return
 		}
-		h = &history{channel: channel, signal: Signal{Modulation: symbol.Unknown}}
+		h = &history{channel: channel, signal: func() Signal { return Signal{Modulation: symbol.Unknown} }}
 		l.stations[station.ID] = h
 	}
 	h.add(station, on)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"sync"
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/dsp/symbol"
@@ -11,8 +12,11 @@ import (
 	"github.com/unmix-sdr/unmix/stream"
 )
 
-// maxSnapshots bounds the memory of those being gathered, at 16 MB. Further stations wait their turn.
-const maxSnapshots = 64
+// These bound the memory of snapshots, at 20 MB.
+const (
+	maxSnapshots = 64 // being gathered; further stations wait their turn
+	maxUnread    = 16 // gathered, and waiting for the analyzer
+)
 
 // Signal is how a station is modulated.
 type Signal struct {
@@ -106,13 +110,20 @@ func (l *Log) makeRoom(now int64) bool {
 	return len(l.snapshots) < maxSnapshots
 }
 
-// read ends a station's snapshot.
+// read ends a station's snapshot. Analysing it takes a millisecond, for which the sinks do not wait.
 func (l *Log) read(h *history) {
 	s := l.snapshots[h]
 	delete(l.snapshots, h)
-	defer s.block.Release()
-	z := s.samples
-	if w := worth(len(z), s.separated); len(z) >= symbol.Least && w >= 2*h.worth {
-		h.signal, h.worth = signalOf(l.analyzer.Read(z), s.channel, l.source.Frequency), w
+	w := worth(len(s.samples), s.separated)
+	if len(s.samples) < symbol.Least || w < 2*h.worth {
+		s.block.Release()
+		return
 	}
+	l.unread <- struct{}{}
+	h.worth, h.signal = w, sync.OnceValue(func() Signal {
+		l.analyzing.Lock()
+		defer func() { s.block.Release(); <-l.unread; l.analyzing.Unlock() }()
+		return signalOf(l.analyzer.Read(s.samples), s.channel, l.source.Frequency)
+	})
+	go h.signal()
 }

@@ -51,8 +51,8 @@ type history struct {
 	quality stream.Quality
 	on      []Interval
 	bridged int64
-	signal  Signal
-	worth   int // of the snapshot that gave the signal
+	signal  func() Signal // waits for the analyzer
+	worth   int           // of the snapshot that gave the signal
 }
 
 func (h *history) add(station ica.Station, on Interval) {
@@ -104,7 +104,7 @@ func (h *history) summary() Station {
 		SINR:      rounded(h.quality.SINR(), 2),
 		Verdict:   h.quality.Verdict(),
 		Verdicts:  h.quality.Frames(),
-		Signal:    h.signal,
+		Signal:    h.signal(),
 		Steering:  steering,
 		SamplesOn: h.frames,
 		On:        h.on,
