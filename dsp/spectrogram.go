@@ -2,14 +2,17 @@ package dsp
 
 import (
 	"math"
-	"math/cmplx"
+	"slices"
 	"sync"
 
 	"github.com/unmix-sdr/unmix/dsp/vec"
 )
 
 // Bins is the size of a Spectrogram's transform.
-const Bins = 64
+const Bins = radix * radix
+
+// radix is the size of the transforms in each of a Spectrogram's two stages.
+const radix = 8
 
 // Spectrogram takes coarse spectra of many short frames at once. The zero value is ready.
 type Spectrogram struct{ frames []float32 }
@@ -19,33 +22,52 @@ type Spectrogram struct{ frames []float32 }
 func (s *Spectrogram) Transform(dst *Tile, src Tile) {
 	count := src.Len() / Bins
 	dst.Resize(src.Channels(), count*Bins)
-	if cap(s.frames) < 2*Bins*count {
-		s.frames = make([]float32, 2*Bins*count)
+	if count == 0 {
+		return
 	}
-	frames := vec.Dense(s.frames[:cap(s.frames)], 2*Bins, count) // a column a frame: its I, then its Q
+	dft, size := stages(), 2*Bins*count
+	s.frames = slices.Grow(s.frames[:0], 2*size)[:2*size]
+	frames, halfway := s.frames[:size], s.frames[size:] // a column a frame: its I, then its Q
+	every := func(data []float32, first, rows int) vec.Matrix {
+		return vec.Matrix{Rows: rows, Cols: count, Stride: radix * count, Data: data[first*count:]}
+	}
 	for channel := range src.Channels() {
 		for part := range 2 {
-			vec.Transpose(vec.Dense(frames.Data[part*Bins*count:], Bins, count), vec.Dense(src.Row(2*channel+part), count, Bins))
+			vec.Transpose(vec.Dense(frames[part*Bins*count:], Bins, count), vec.Dense(src.Row(2*channel+part), count, Bins))
 		}
-		for part, dft := range windowedDFT() {
-			vec.Mul(vec.Dense(dst.Row(2*channel+part), Bins, count), dft, frames, nil)
+		for k := range radix {
+			vec.Mul(every(halfway, k, 2*radix), vec.Dense(dft.first[k][:], 2*radix, 2*radix), every(frames, k, 2*radix), nil)
+		}
+		for k := range radix {
+			from := vec.Dense(halfway[2*radix*k*count:], 2*radix, count)
+			for part := range 2 {
+				vec.Mul(every(dst.Row(2*channel+part), k, radix), vec.Dense(dft.second[k][part][:], radix, 2*radix), from, nil)
+			}
 		}
 	}
 }
 
-// windowedDFT returns the matrices that give a frame's spectrum's I and its Q.
-var windowedDFT = sync.OnceValue(func() (dft [2]vec.Matrix) {
-	for part := range dft {
-		dft[part] = vec.Dense(make([]float32, Bins*2*Bins), Bins, 2*Bins)
+// factors are Cooley and Tukey's, as real matrices. The first, with the window, takes samples k, k + 8... to the I and Q of
+// each partial sum. The second, with the twiddles, takes the partial sums k to the I, and to the Q, of bins k, k + 8...
+type factors struct {
+	first  [radix][4 * Bins]float32
+	second [radix][2][2 * Bins]float32
+}
+
+var stages = sync.OnceValue(func() *factors {
+	f := new(factors)
+	set := func(re, im []float32, column int, gain float64, turns int) {
+		sin, cos := math.Sincos(-2 * math.Pi * float64(turns%Bins) / Bins)
+		re[column], re[radix+column] = float32(gain*cos), float32(-gain*sin)
+		im[column], im[radix+column] = float32(gain*sin), float32(gain*cos)
 	}
 	for t := range Bins {
-		hann := math.Pow(math.Sin(math.Pi*(float64(t)+0.5)/Bins), 2) / math.Sqrt(Bins*3.0/8)
-		for bin := range Bins {
-			w := complex64(cmplx.Rect(hann, -2*math.Pi*float64(bin*t)/Bins))
-			re, im := dft[0].Row(bin), dft[1].Row(bin)
-			re[t], re[Bins+t] = real(w), -imag(w)
-			im[t], im[Bins+t] = imag(w), real(w)
+		k, column := t%radix, t/radix
+		hann := (1 - math.Cos(2*math.Pi*(float64(t)+0.5)/Bins)) / 2 / math.Sqrt(Bins*3.0/8)
+		for row := range radix {
+			set(f.first[k][4*radix*row:], f.first[k][4*radix*row+2*radix:], column, hann, radix*row*column)
+			set(f.second[k][0][2*radix*row:], f.second[k][1][2*radix*row:], column, 1, (radix*row+k)*column)
 		}
 	}
-	return dft
+	return f
 })

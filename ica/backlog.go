@@ -56,12 +56,26 @@ func (b *backlog) find(frame int64) int {
 
 func (b *backlog) format() dsp.Format { return b.layout.Format }
 
+// gatherCost is that of a sample, in multiply-adds.
+const gatherCost = 8
+
 func (b *backlog) gather(dst *dsp.Tile, c comb) dsp.Tile {
-	const cost = 8 // of a sample, in multiply-adds
 	dst.Resize(b.layout.Channels, c.teeth*c.width)
-	b.pair.halve(dst.Len(), vectors, cost*dst.Channels()*dst.Len(), func(part, from, to int) {
+	b.pair.halve(dst.Len(), vectors, gatherCost*dst.Channels()*dst.Len(), func(part, from, to int) {
 		b.gatherPart(&b.stages[part], dst.Slice(from, to), c, from)
 	})
+	return *dst
+}
+
+// oneStage is a backlog for one half of some larger work.
+type oneStage struct {
+	*backlog
+	part int
+}
+
+func (o oneStage) gather(dst *dsp.Tile, c comb) dsp.Tile {
+	dst.Resize(o.layout.Channels, c.teeth*c.width)
+	o.gatherPart(&o.stages[o.part], *dst, c, 0)
 	return *dst
 }
 

@@ -21,6 +21,19 @@ func newDepartures(groups, rank int) departures {
 	return departures{cmat.New(groups, rank*(rank+1)/2+1)}
 }
 
+// whitenedDepartures returns those of a covariance for each group, under the whitening V.
+func whitenedDepartures(groups series, V cmat.Matrix) departures {
+	d, q := newDepartures(groups.len(), V.Rows), groups.channels
+	halves := cmat.Matrix{Rows: groups.len() * q, Cols: q, Data: groups.covariances.Data}.MulH(V)
+	whitened := cmat.New(V.Rows, V.Rows)
+	for g := range d.Rows {
+		clear(whitened.Data)
+		whitened.AddMul(V, halves.Slice(g*q, (g+1)*q))
+		d.set(g, whitened)
+	}
+	return d
+}
+
 func (d departures) set(group int, whitened cmat.Matrix) {
 	row := d.Row(group)[:0]
 	var trace complex128

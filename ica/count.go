@@ -170,13 +170,19 @@ func addOwnColour(all []evidence) {
 
 // addGhosts finds the stations that show again, times t, in a spare dimension because they fade.
 func (f *fitter) addGhosts(all []evidence, z dsp.Tile) {
-	moving := f.fader.timesClock(z)
-	C := correlation(z, moving)
+	f.fader.z.Resize(z.Channels(), z.Len())
+	clock, C := f.fader.ticks(z.Len()), cmat.New(z.Channels(), z.Channels())
+	f.pair.halve(z.Channels(), 2, len(C.Data)*z.Len(), func(_, from, to int) {
+		moving := timesClock(f.fader.z.Select(from, to), z.Select(from, to), clock)
+		correlationIn(C.Slice(from, to), moving, z)
+		for j := from; j < to; j++ {
+			cmat.Scale(C.Row(j), complex(1/math.Sqrt(meanPower(moving, j-from)+silence), 0))
+		}
+	})
 	for j, louder := range all {
-		power := meanPower(moving, j) + silence
 		for k := range all {
 			if all[k].noise > louder.noise {
-				all[k].ghost += cmat.Power(C.At(k, j)) / power
+				all[k].ghost += cmat.Power(C.At(j, k))
 			}
 		}
 	}

@@ -3,6 +3,8 @@ package ica
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
@@ -52,13 +54,23 @@ func (s series) bisect(edges []int, from, to int) []int {
 
 // change returns the grain at which s changes most clearly, if it does.
 func (s series) change() (at int, found bool) {
-	V := whitening(s.mean(0, s.len()))
 	groups := s.len() / ((s.len() + mostGroups - 1) / mostGroups)
 	edge := func(group int) int { return group * s.len() / groups }
-	d := newDepartures(groups, V.Rows)
-	for g := range groups {
-		d.set(g, V.Sandwich(s.mean(edge(g), edge(g+1))))
+	means := series{channels: s.channels, covariances: cmat.New(groups, s.covariances.Cols)}
+	s.pair.halve(groups, 1, 4*len(s.covariances.Data), func(_, from, to int) {
+		for g := from; g < to; g++ {
+			s.meanIn(means.at(g), edge(g), edge(g+1))
+		}
+	})
+	over := func(from, to int) cmat.Matrix { // groups
+		m := cmat.New(s.channels, s.channels)
+		for g := from; g < to; g++ {
+			floats.AddScaled(cmat.Parts(m.Data), float64(edge(g+1)-edge(g))/float64(edge(to)-edge(from)), cmat.Parts(means.covariances.Row(g)))
+		}
+		return m
 	}
+	V := whitening(over(0, groups))
+	d := whitenedDepartures(means, V)
 
 	var best excursion
 	var worst, trace float64
@@ -81,7 +93,7 @@ func (s series) change() (at int, found bool) {
 	if abs(2*best.to-groups) < abs(2*best.from-groups) {
 		g, first, last = best.to, best.from, groups
 	}
-	before, after := s.mean(edge(first), edge(g)), s.mean(edge(g), edge(last))
+	before, after := over(first, g), over(g, last)
 	return edge(g-1) + s.slice(edge(g-1), edge(g+1)).crossing(before, after), true
 }
 

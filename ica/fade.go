@@ -27,13 +27,12 @@ func (f *fader) ticks(n int) []float32 {
 	return f.clock
 }
 
-// timesClock returns t·z.
-func (f *fader) timesClock(z dsp.Tile) dsp.Tile {
-	f.z.Resize(z.Channels(), z.Len())
+// timesClock sets dst to t·z, and returns it. dst may be z.
+func timesClock(dst, z dsp.Tile, clock []float32) dsp.Tile {
 	for i := range z.Rows {
-		vec.Product(f.z.Row(i), z.Row(i), f.ticks(z.Len()))
+		vec.Product(dst.Row(i), z.Row(i), clock)
 	}
-	return f.z
+	return dst
 }
 
 // ghosts returns K for the frames y, whose stations are about those of the weights W.
@@ -44,7 +43,8 @@ func (f *fader) ghosts(y dsp.Tile, W cmat.Matrix) (K cmat.Matrix, found bool) {
 	}
 	all := space.weights(completed(space.rows(W)))
 	stations, spare := all.Slice(0, W.Rows), all.Slice(W.Rows, all.Rows)
-	moving := f.timesClock(mix(&f.out, stations, y))
+	mix(&f.z, stations, y)
+	moving := timesClock(f.z, f.z, f.ticks(y.Len()))
 	V := whitening(covariance(moving))
 	regression := correlation(mix(&f.out, spare, y), moving).MulH(V).Mul(V)
 	return space.steering(spare).T().Mul(regression).Mul(stations), true

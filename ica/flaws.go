@@ -35,8 +35,8 @@ func countZeros(x *dsp.Block) int {
 // width elements.
 func inZeroRuns[T byte | complex64](x []T, width int) (frames int) {
 	isZero := func(at int) bool { return !slices.ContainsFunc(x[at:at+width], func(v T) bool { return v != 0 }) }
-	for at := 0; at < len(x); at += zeroRun * width {
-		if x[at] != 0 || !isZero(at) {
+	for at := nextZero(x, 0, zeroRun*width); at < len(x); at = nextZero(x, at+zeroRun*width, zeroRun*width) {
+		if !isZero(at) {
 			continue
 		}
 		from := at
@@ -51,4 +51,15 @@ func inZeroRuns[T byte | complex64](x []T, width int) (frames int) {
 		}
 	}
 	return frames
+}
+
+// nextZero returns the first place, from at on in strides, where x is zero or has ended.
+// Alone, the loop stays in registers.
+//
+//go:noinline
+func nextZero[T byte | complex64](x []T, at, stride int) int {
+	for uint(at) < uint(len(x)) && x[at] != 0 {
+		at += stride
+	}
+	return at
 }

@@ -26,7 +26,7 @@ type Learner struct {
 	pace     int   // the most frames in a piece, where the weights wander; or 0
 
 	reader   reader
-	series   series
+	series   surveyor
 	watch    watch
 	run      run
 	offset   offset
@@ -46,6 +46,9 @@ func NewLearner(o Options) (*Learner, error) {
 	l.reader.frames, l.watch.reader = &l.backlog, &l.reader
 	l.run = run{reader: &l.reader, offset: &l.offset, fitter: fitter{method: o.Method, pair: o.Pair}}
 	l.backlog.pair, l.series.pair = o.Pair, o.Pair
+	for part := range l.series.halves {
+		l.series.halves[part].frames = oneStage{&l.backlog, part}
+	}
 	return l, nil
 }
 

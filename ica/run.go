@@ -114,7 +114,11 @@ func (r *run) needed() float64 {
 // extend learns from the frames from oldest up to end, if a step is due, and reports whether it did. Once it has the
 // samples that it needs it takes ever fewer, but it steps every sixth of its age, to see a slow drift in time.
 func (r *run) extend(oldest, end int64) bool {
-	one, waited := int(min(1+math.Pow(r.whitener.samples/r.needed(), 12), sparsest)), int(end-r.span.to)
+	// It takes one frame in (samples/needed)¹², and the ratio grows as it does.
+	waited, needed := int(end-r.span.to), r.needed()
+	had := r.whitener.samples / needed
+	due := needed * (math.Pow(math.Pow(had, 13)+13*float64(waited)/needed, 1.0/13) - had)
+	one := int(min(max(float64(waited)/(due+1), 1), sparsest))
 	if r.reader.turn.on {
 		one = min(one, notchLength/fewestUnderMean)
 	}

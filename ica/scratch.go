@@ -14,7 +14,7 @@ type Scratch struct {
 }
 
 // tiles stand in for a Learner's own, none of which keeps anything from one step to the next.
-type tiles [11]dsp.Tile
+type tiles [12]dsp.Tile
 
 func (s *Scratch) lend(l *Learner) (t *tiles) {
 	s.mu.Lock()
@@ -38,8 +38,8 @@ func (s *Scratch) takeBack(l *Learner, t *tiles) {
 func (t *tiles) swap(l *Learner) {
 	sample, fitter := &l.run.sample, &l.run.fitter
 	for i, tile := range [len(t)]*dsp.Tile{
-		&l.series.y, &l.reader.y, &l.reader.x, &l.run.y, &sample.x, &sample.snippets, &sample.spectrogram,
-		&fitter.z, &fitter.subset, &fitter.fader.z, &fitter.fader.out,
+		&l.reader.y, &l.reader.x, &l.run.y, &sample.x, &sample.snippets, &sample.spectrogram,
+		&fitter.z, &fitter.subset, &fitter.fader.z, &fitter.fader.out, &l.series.halves[0].y, &l.series.halves[1].y,
 	} {
 		*tile, t[i] = t[i], *tile
 	}

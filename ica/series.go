@@ -1,8 +1,6 @@
 package ica
 
 import (
-	"slices"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/unmix-sdr/unmix/dsp"
@@ -17,7 +15,6 @@ type series struct {
 	from        int64
 	channels    int
 	covariances cmat.Matrix // a row a grain
-	y           dsp.Tile
 	pair        Pair
 }
 
@@ -27,12 +24,16 @@ func (s series) len() int { return s.covariances.Rows }
 func (s series) frame(k int) int64 { return s.from + int64(k)*grain }
 
 func (s series) slice(from, to int) series {
-	return series{from: s.frame(from), channels: s.channels, covariances: s.covariances.Slice(from, to)}
+	return series{from: s.frame(from), channels: s.channels, covariances: s.covariances.Slice(from, to), pair: s.pair}
 }
 
 // mean returns the covariance over the grains from up to to.
 func (s series) mean(from, to int) cmat.Matrix {
-	m := cmat.New(s.channels, s.channels)
+	return s.meanIn(cmat.New(s.channels, s.channels), from, to)
+}
+
+// meanIn is mean, in a matrix of zeros.
+func (s series) meanIn(m cmat.Matrix, from, to int) cmat.Matrix {
 	for k := from; k < to; k++ {
 		floats.Add(cmat.Parts(m.Data), cmat.Parts(s.covariances.Row(k)))
 	}
@@ -54,27 +55,41 @@ func (s series) at(k int) cmat.Matrix {
 	return cmat.Matrix{Rows: s.channels, Cols: s.channels, Data: s.covariances.Row(k)}
 }
 
+// surveyor measures a series, in halves.
+type surveyor struct {
+	series
+	halves [2]struct {
+		reader
+		y dsp.Tile
+	}
+}
+
 // cover moves the series on to the whole grains of span, measuring only those that it lacks.
-func (s *series) cover(span stretch, q int, r *reader) {
+func (s *surveyor) cover(span stretch, q int, t turn) {
 	const batch = notchLength / grain // grains converted at a time
-	old := *s
+	old, size := s.series, span.len()/grain*q*q
 	s.from, s.channels = span.from, q
 	s.covariances = cmat.Matrix{Rows: span.len() / grain, Cols: q * q, Data: old.covariances.Data}
-	s.covariances.Data = slices.Grow(s.covariances.Data[:0], s.len()*q*q)[:s.len()*q*q]
+	if cap(s.covariances.Data) < size {
+		s.covariances.Data = make([]complex128, size, size+hindsight/grain*q*q)
+	}
+	s.covariances.Data = s.covariances.Data[:size]
 	have := 0
 	if skip := int(span.from-old.from) / grain; skip >= 0 && skip < old.len() && old.frame(skip) == span.from {
 		have = copy(s.covariances.Data, old.covariances.Slice(skip, old.len()).Data) / (q * q)
 	}
-	for ; have < s.len(); have += batch {
-		c := stretch{s.frame(have), s.frame(min(have+batch, s.len()))}.whole()
-		y := r.read(&s.y, c)
-		if r.turn.notched {
-			r.turn.apply(y, c)
-		}
-		s.pair.halve(y.Len()/grain, 1, q*q*y.Len(), func(_, from, to int) {
-			for k := from; k < to; k++ {
-				covarianceIn(s.at(have+k), y.Slice(k*grain, (k+1)*grain))
+	s.pair.halve(s.len()-have, batch, (q+gatherCost)*q*grain*(s.len()-have), func(part, from, to int) {
+		half := &s.halves[part]
+		half.turn.frequency, half.turn.notched = t.frequency, t.notched
+		for first := have + from; first < have+to; first += batch {
+			c := stretch{s.frame(first), s.frame(min(first+batch, s.len()))}.whole()
+			y := half.read(&half.y, c)
+			if t.notched {
+				half.turn.apply(y, c)
 			}
-		})
-	}
+			for k := range y.Len() / grain {
+				covarianceIn(s.at(first+k), y.Slice(k*grain, (k+1)*grain))
+			}
+		}
+	})
 }

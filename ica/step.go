@@ -84,7 +84,7 @@ func (l *Learner) lookCloser(now int64, end cut, last, drifted bool) {
 	if l.reader.findCarrier(span); l.reader.turn.notched != notched {
 		l.series.covariances.Rows, drifted = 0, true // what was measured is of other signals
 	}
-	l.series.cover(span, l.options.Channels, &l.reader)
+	l.series.cover(span, l.options.Channels, l.reader.turn)
 	from, cuts, decided := span.from, l.series.cuts(), false
 	// Too little follows a cut in the margin to tell a jump from a drift, so it waits for the next step.
 	cuts = slices.DeleteFunc(cuts, func(c cut) bool { return !c.abrupt && c.at > end.at })

@@ -75,6 +75,7 @@ type applyScratch struct {
 	change [applied]float32
 	frame  [applied]float32 // which frame each float of output belongs to
 	width  int              // that frame is for
+	next   []byte           // the frames to fetch while these are mixed
 }
 
 var applyScratches = sync.Pool{New: func() any { return new(applyScratch) }}
@@ -91,6 +92,7 @@ func (w *Weights) Apply(dst, x *dsp.Block) (flaws Flaws) {
 		for at := int(max(r.from-w.block.from, 0)); at < end; at += batch {
 			n := min(batch, end-at)
 			z, frame := vec.Dense(out[at*width:], n, width), w.block.from+int64(at)
+			s.next = x.Frames(at+n, min(at+n+batch, x.Len()))
 			switch raw := x.Frames(at, at+n); {
 			case x.Layout.Format == dsp.CF32:
 				flaws.Invalid += s.mixFloats(z, x.Samples()[at*channels:][:n*channels], r, frame)
@@ -99,13 +101,14 @@ func (w *Weights) Apply(dst, x *dsp.Block) (flaws Flaws) {
 					flaws.Clipped += int64(dsp.CI16.Decode(s.input[:n*channels], raw))
 				}
 			default:
-				vec.Prefetch(x.Frames(at+n, min(at+n+batch, x.Len()))) // it arrives while this batch is mixed
 				flaws.Clipped += int64(x.Layout.Format.Decode(s.input[:n*channels], raw))
 				s.mix(z, s.input[:n*channels], r, frame)
 			}
 		}
 	}
-	flaws.Zeros = int64(countZeros(x))
+	if x.Layout.Format != dsp.CU8 || flaws.Clipped > 0 { // a zero byte is a clipped one
+		flaws.Zeros = int64(countZeros(x))
+	}
 	return flaws
 }
 
@@ -133,7 +136,7 @@ func (s *applyScratch) mixFloats(z vec.Matrix, frames []complex64, r ramp, frame
 
 // mix sets z from the frames that begin at the given one.
 func (s *applyScratch) mix(z vec.Matrix, frames []complex64, r ramp, frame int64) {
-	r.base.Mix(z.Data, dsp.Floats(frames))
+	r.base.Mix(z.Data, dsp.Floats(frames), s.next)
 	if r.change == nil {
 		return
 	}
@@ -143,6 +146,6 @@ func (s *applyScratch) mix(z vec.Matrix, frames []complex64, r ramp, frame int64
 			s.frame[i] = float32(i / s.width)
 		}
 	}
-	r.change.Mix(s.change[:len(z.Data)], dsp.Floats(frames))
+	r.change.Mix(s.change[:len(z.Data)], dsp.Floats(frames), nil)
 	vec.AddRamp(z.Data, s.change[:], s.frame[:len(z.Data)], float32(frame-r.from), 1/float32(r.len()))
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-var wellFormed = regexp.MustCompile(`^[A-Za-z0-9_-]{16,128}$`)
+var wellFormed = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 
 // keptToken returns the user's secret, which is made once so that a bookmark outlasts a restart.
 func keptToken() (string, error) {
@@ -28,7 +28,7 @@ func keptToken() (string, error) {
 		return "", err
 	}
 	token := strings.TrimSpace(string(text))
-	if !wellFormed.MatchString(token) {
+	if len(token) < 16 || len(token) > 128 || !wellFormed.MatchString(token) {
 		return "", fmt.Errorf("%s does not hold a token of 16 or more letters and digits: remove it to get a new one", path)
 	}
 	return token, os.Chmod(path, 0o600)

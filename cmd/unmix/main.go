@@ -23,7 +23,7 @@ var commands = []func() *cobra.Command{
 }
 
 func main() {
-	prepareHeap()
+	go prepareHeap()
 	log.SetFlags(0) // warnings from slog, too, are lines like any other
 	log.SetPrefix("unmix: ")
 

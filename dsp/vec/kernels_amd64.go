@@ -14,13 +14,13 @@ func mul512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows in
 func mul512by4SIMD(dst []float32, a []float32, b []float32, bias []float32)
 
 //go:noescape
-func mix8By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int)
+func mix8By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int)
 
 //go:noescape
-func mix12By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int)
+func mix12By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int)
 
 //go:noescape
-func mix24By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int)
+func mix24By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int)
 
 //go:noescape
 func mixWords8By512SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, lastMask uint16)

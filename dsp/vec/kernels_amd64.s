@@ -2569,20 +2569,22 @@ DATA alternate<>+120(SB)/4, $0x0000001d
 DATA alternate<>+124(SB)/4, $0x0000001f
 GLOBL alternate<>(SB), RODATA|NOPTR, $128
 
-// func mix8By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int)
+// func mix8By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·mix8By512SIMD(SB), NOSPLIT, $0-112
+TEXT ·mix8By512SIMD(SB), NOSPLIT, $0-144
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
 	MOVQ    biases_base+72(FP), DX
-	MOVQ    inputs+104(FP), BX
+	MOVQ    inputs+128(FP), BX
 	IMUL3Q  $0x04, BX, BX
-	MOVQ    inputs+104(FP), SI
+	MOVQ    inputs+128(FP), SI
 	IMUL3Q  $0x0c, SI, SI
 	VMOVUPS alternate<>+0(SB), Z0
 	VMOVUPS alternate<>+64(SB), Z1
-	MOVQ    frames+96(FP), DI
-	SUBQ    $+8, DI
+	MOVQ    next_base+96(FP), DI
+	MOVQ    fetched+136(FP), R8
+	MOVQ    frames+120(FP), R9
+	SUBQ    $+8, R9
 	JLT     done2
 
 loop1:
@@ -2594,42 +2596,41 @@ loop1:
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
-	MOVQ   CX, R8
-	LEAQ   (CX)(BX*4), R9
-	MOVQ   weights_base+48(FP), R10
-	MOVQ   CX, R11
-	MOVQ   inputs+104(FP), R12
-	SUBQ   $+2, R12
+	MOVQ   CX, R10
+	LEAQ   (CX)(BX*4), R11
+	MOVQ   weights_base+48(FP), R12
+	MOVQ   inputs+128(FP), R13
+	SUBQ   $+2, R13
 	JLT    done4
 
 loop3:
-	VMOVUPS      (R10), Z10
-	VBROADCASTSD (R8), Z11
+	VMOVUPS      (R12), Z10
+	VBROADCASTSD (R10), Z11
 	VFMADD231PS  Z10, Z11, Z2
-	VBROADCASTSD (R8)(BX*1), Z11
+	VBROADCASTSD (R10)(BX*1), Z11
 	VFMADD231PS  Z10, Z11, Z3
-	VBROADCASTSD (R8)(BX*2), Z11
+	VBROADCASTSD (R10)(BX*2), Z11
 	VFMADD231PS  Z10, Z11, Z4
-	VBROADCASTSD (R8)(SI*1), Z11
+	VBROADCASTSD (R10)(SI*1), Z11
 	VFMADD231PS  Z10, Z11, Z5
-	VBROADCASTSD (R9), Z11
+	VBROADCASTSD (R11), Z11
 	VFMADD231PS  Z10, Z11, Z6
-	VBROADCASTSD (R9)(BX*1), Z11
+	VBROADCASTSD (R11)(BX*1), Z11
 	VFMADD231PS  Z10, Z11, Z7
-	VBROADCASTSD (R9)(BX*2), Z11
+	VBROADCASTSD (R11)(BX*2), Z11
 	VFMADD231PS  Z10, Z11, Z8
-	VBROADCASTSD (R9)(SI*1), Z11
+	VBROADCASTSD (R11)(SI*1), Z11
 	VFMADD231PS  Z10, Z11, Z9
-	ADDQ         $+8, R8
-	ADDQ         $+8, R9
-	ADDQ         $+64, R10
-	PREFETCHT0   4096(R11)
-	ADDQ         $+64, R11
-	SUBQ         $+2, R12
+	ADDQ         $+8, R10
+	ADDQ         $+8, R11
+	ADDQ         $+64, R12
+	PREFETCHT0   (DI)
+	ADDQ         R8, DI
+	SUBQ         $+2, R13
 	JGE          loop3
 
 done4:
-	ADDQ      $+2, R12
+	ADDQ      $+2, R13
 	VMOVAPS   Z2, Z10
 	VPERMT2PS Z3, Z0, Z10
 	VPERMT2PS Z3, Z1, Z2
@@ -2656,28 +2657,30 @@ done4:
 	VMOVUPS   Z4, 192(AX)
 	ADDQ      $+256, AX
 	LEAQ      (CX)(BX*8), CX
-	SUBQ      $+8, DI
+	SUBQ      $+8, R9
 	JGE       loop1
 
 done2:
-	ADDQ $+8, DI
+	ADDQ $+8, R9
 	VZEROUPPER
 	RET
 
-// func mix12By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int)
+// func mix12By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·mix12By512SIMD(SB), NOSPLIT, $0-112
+TEXT ·mix12By512SIMD(SB), NOSPLIT, $0-144
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
 	MOVQ    biases_base+72(FP), DX
-	MOVQ    inputs+104(FP), BX
+	MOVQ    inputs+128(FP), BX
 	IMUL3Q  $0x04, BX, BX
-	MOVQ    inputs+104(FP), SI
+	MOVQ    inputs+128(FP), SI
 	IMUL3Q  $0x0c, SI, SI
 	VMOVUPS alternate<>+0(SB), Z0
 	VMOVUPS alternate<>+64(SB), Z1
-	MOVQ    frames+96(FP), DI
-	SUBQ    $+8, DI
+	MOVQ    next_base+96(FP), DI
+	MOVQ    fetched+136(FP), R8
+	MOVQ    frames+120(FP), R9
+	SUBQ    $+8, R9
 	JLT     done2
 
 loop1:
@@ -2705,61 +2708,61 @@ loop1:
 	VXORPS Z23, Z23, Z23
 	VXORPS Z24, Z24, Z24
 	VXORPS Z25, Z25, Z25
-	MOVQ   CX, R8
-	LEAQ   (CX)(BX*4), R9
-	MOVQ   weights_base+48(FP), R10
-	MOVQ   CX, R11
-	MOVQ   inputs+104(FP), R12
-	SUBQ   $+4, R12
+	MOVQ   CX, R10
+	LEAQ   (CX)(BX*4), R11
+	MOVQ   weights_base+48(FP), R12
+	MOVQ   inputs+128(FP), R13
+	SUBQ   $+4, R13
 	JLT    done4
 
 loop3:
-	VMOVUPS         (R10), Z26
-	VMOVUPS         64(R10), Z27
-	VMOVUPS         128(R10), Z28
-	VBROADCASTF32X4 (R8), Z29
+	VMOVUPS         (R12), Z26
+	VMOVUPS         64(R12), Z27
+	VMOVUPS         128(R12), Z28
+	VBROADCASTF32X4 (R10), Z29
 	VFMADD231PS     Z26, Z29, Z2
 	VFMADD231PS     Z27, Z29, Z3
 	VFMADD231PS     Z28, Z29, Z4
-	VBROADCASTF32X4 (R8)(BX*1), Z29
+	VBROADCASTF32X4 (R10)(BX*1), Z29
 	VFMADD231PS     Z26, Z29, Z5
 	VFMADD231PS     Z27, Z29, Z6
 	VFMADD231PS     Z28, Z29, Z7
-	VBROADCASTF32X4 (R8)(BX*2), Z29
+	VBROADCASTF32X4 (R10)(BX*2), Z29
 	VFMADD231PS     Z26, Z29, Z8
 	VFMADD231PS     Z27, Z29, Z9
 	VFMADD231PS     Z28, Z29, Z10
-	VBROADCASTF32X4 (R8)(SI*1), Z29
+	VBROADCASTF32X4 (R10)(SI*1), Z29
 	VFMADD231PS     Z26, Z29, Z11
 	VFMADD231PS     Z27, Z29, Z12
 	VFMADD231PS     Z28, Z29, Z13
-	VBROADCASTF32X4 (R9), Z29
+	VBROADCASTF32X4 (R11), Z29
 	VFMADD231PS     Z26, Z29, Z14
 	VFMADD231PS     Z27, Z29, Z15
 	VFMADD231PS     Z28, Z29, Z16
-	VBROADCASTF32X4 (R9)(BX*1), Z29
+	VBROADCASTF32X4 (R11)(BX*1), Z29
 	VFMADD231PS     Z26, Z29, Z17
 	VFMADD231PS     Z27, Z29, Z18
 	VFMADD231PS     Z28, Z29, Z19
-	VBROADCASTF32X4 (R9)(BX*2), Z29
+	VBROADCASTF32X4 (R11)(BX*2), Z29
 	VFMADD231PS     Z26, Z29, Z20
 	VFMADD231PS     Z27, Z29, Z21
 	VFMADD231PS     Z28, Z29, Z22
-	VBROADCASTF32X4 (R9)(SI*1), Z29
+	VBROADCASTF32X4 (R11)(SI*1), Z29
 	VFMADD231PS     Z26, Z29, Z23
 	VFMADD231PS     Z27, Z29, Z24
 	VFMADD231PS     Z28, Z29, Z25
-	ADDQ            $+16, R8
-	ADDQ            $+16, R9
-	ADDQ            $+192, R10
-	PREFETCHT0      4096(R11)
-	PREFETCHT0      4160(R11)
-	ADDQ            $+128, R11
-	SUBQ            $+4, R12
+	ADDQ            $+16, R10
+	ADDQ            $+16, R11
+	ADDQ            $+192, R12
+	PREFETCHT0      (DI)
+	ADDQ            R8, DI
+	PREFETCHT0      (DI)
+	ADDQ            R8, DI
+	SUBQ            $+4, R13
 	JGE             loop3
 
 done4:
-	ADDQ      $+4, R12
+	ADDQ      $+4, R13
 	VMOVAPS   Z2, Z26
 	VPERMT2PS Z3, Z0, Z26
 	VPERMT2PS Z3, Z1, Z2
@@ -2846,28 +2849,30 @@ done4:
 	VMOVUPS   Z6, 320(AX)
 	ADDQ      $+384, AX
 	LEAQ      (CX)(BX*8), CX
-	SUBQ      $+8, DI
+	SUBQ      $+8, R9
 	JGE       loop1
 
 done2:
-	ADDQ $+8, DI
+	ADDQ $+8, R9
 	VZEROUPPER
 	RET
 
-// func mix24By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int)
+// func mix24By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·mix24By512SIMD(SB), NOSPLIT, $0-112
+TEXT ·mix24By512SIMD(SB), NOSPLIT, $0-144
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    src_base+24(FP), CX
 	MOVQ    biases_base+72(FP), DX
-	MOVQ    inputs+104(FP), BX
+	MOVQ    inputs+128(FP), BX
 	IMUL3Q  $0x04, BX, BX
-	MOVQ    inputs+104(FP), SI
+	MOVQ    inputs+128(FP), SI
 	IMUL3Q  $0x0c, SI, SI
 	VMOVUPS alternate<>+0(SB), Z0
 	VMOVUPS alternate<>+64(SB), Z1
-	MOVQ    frames+96(FP), DI
-	SUBQ    $+8, DI
+	MOVQ    next_base+96(FP), DI
+	MOVQ    fetched+136(FP), R8
+	MOVQ    frames+120(FP), R9
+	SUBQ    $+8, R9
 	JLT     done2
 
 loop1:
@@ -2895,60 +2900,59 @@ loop1:
 	VXORPS Z23, Z23, Z23
 	VXORPS Z24, Z24, Z24
 	VXORPS Z25, Z25, Z25
-	MOVQ   CX, R8
-	LEAQ   (CX)(BX*4), R9
-	MOVQ   weights_base+48(FP), R10
-	MOVQ   CX, R11
-	MOVQ   inputs+104(FP), R12
-	SUBQ   $+2, R12
+	MOVQ   CX, R10
+	LEAQ   (CX)(BX*4), R11
+	MOVQ   weights_base+48(FP), R12
+	MOVQ   inputs+128(FP), R13
+	SUBQ   $+2, R13
 	JLT    done4
 
 loop3:
-	VMOVUPS      (R10), Z26
-	VMOVUPS      64(R10), Z27
-	VMOVUPS      128(R10), Z28
-	VBROADCASTSD (R8), Z29
+	VMOVUPS      (R12), Z26
+	VMOVUPS      64(R12), Z27
+	VMOVUPS      128(R12), Z28
+	VBROADCASTSD (R10), Z29
 	VFMADD231PS  Z26, Z29, Z2
 	VFMADD231PS  Z27, Z29, Z3
 	VFMADD231PS  Z28, Z29, Z4
-	VBROADCASTSD (R8)(BX*1), Z29
+	VBROADCASTSD (R10)(BX*1), Z29
 	VFMADD231PS  Z26, Z29, Z5
 	VFMADD231PS  Z27, Z29, Z6
 	VFMADD231PS  Z28, Z29, Z7
-	VBROADCASTSD (R8)(BX*2), Z29
+	VBROADCASTSD (R10)(BX*2), Z29
 	VFMADD231PS  Z26, Z29, Z8
 	VFMADD231PS  Z27, Z29, Z9
 	VFMADD231PS  Z28, Z29, Z10
-	VBROADCASTSD (R8)(SI*1), Z29
+	VBROADCASTSD (R10)(SI*1), Z29
 	VFMADD231PS  Z26, Z29, Z11
 	VFMADD231PS  Z27, Z29, Z12
 	VFMADD231PS  Z28, Z29, Z13
-	VBROADCASTSD (R9), Z29
+	VBROADCASTSD (R11), Z29
 	VFMADD231PS  Z26, Z29, Z14
 	VFMADD231PS  Z27, Z29, Z15
 	VFMADD231PS  Z28, Z29, Z16
-	VBROADCASTSD (R9)(BX*1), Z29
+	VBROADCASTSD (R11)(BX*1), Z29
 	VFMADD231PS  Z26, Z29, Z17
 	VFMADD231PS  Z27, Z29, Z18
 	VFMADD231PS  Z28, Z29, Z19
-	VBROADCASTSD (R9)(BX*2), Z29
+	VBROADCASTSD (R11)(BX*2), Z29
 	VFMADD231PS  Z26, Z29, Z20
 	VFMADD231PS  Z27, Z29, Z21
 	VFMADD231PS  Z28, Z29, Z22
-	VBROADCASTSD (R9)(SI*1), Z29
+	VBROADCASTSD (R11)(SI*1), Z29
 	VFMADD231PS  Z26, Z29, Z23
 	VFMADD231PS  Z27, Z29, Z24
 	VFMADD231PS  Z28, Z29, Z25
-	ADDQ         $+8, R8
-	ADDQ         $+8, R9
-	ADDQ         $+192, R10
-	PREFETCHT0   4096(R11)
-	ADDQ         $+64, R11
-	SUBQ         $+2, R12
+	ADDQ         $+8, R10
+	ADDQ         $+8, R11
+	ADDQ         $+192, R12
+	PREFETCHT0   (DI)
+	ADDQ         R8, DI
+	SUBQ         $+2, R13
 	JGE          loop3
 
 done4:
-	ADDQ      $+2, R12
+	ADDQ      $+2, R13
 	VMOVAPS   Z2, Z26
 	VPERMT2PS Z3, Z0, Z26
 	VPERMT2PS Z3, Z1, Z2
@@ -3023,11 +3027,11 @@ done4:
 	VMOVUPS   Z12, 704(AX)
 	ADDQ      $+768, AX
 	LEAQ      (CX)(BX*8), CX
-	SUBQ      $+8, DI
+	SUBQ      $+8, R9
 	JGE       loop1
 
 done2:
-	ADDQ $+8, DI
+	ADDQ $+8, R9
 	VZEROUPPER
 	RET
 

@@ -66,15 +66,15 @@ func joinPairsSIMD(re []float32, im []float32, frames []float32)
 //go:noescape
 func logSIMD(dst []float32, src []float32)
 
-func mix12By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int) {
+func mix12By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int) {
 	panic(absent)
 }
 
-func mix24By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int) {
+func mix24By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int) {
 	panic(absent)
 }
 
-func mix8By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, frames int, inputs int) {
+func mix8By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int) {
 	panic(absent)
 }
 

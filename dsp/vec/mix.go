@@ -40,30 +40,36 @@ func NewMixer(matrix Matrix, bias []float32) Mixer {
 }
 
 // Mix fills dst with the outputs of as many frames of src. A frame's outputs do not depend on its place in the call.
-func (m *Mixer) Mix(dst, src []float32) {
+// Meanwhile it brings next into the cache.
+func (m *Mixer) Mix(dst, src []float32, next []byte) {
 	in, out := m.matrix.Rows, m.matrix.Cols
 	frames := len(dst) / out
 	if src = head(src, frames*in); m.fold == 0 {
+		Prefetch(next)
 		Mul(Dense(dst, frames, out), Dense(src, frames, in), m.matrix, m.bias)
 		return
 	}
 	whole := frames &^ (mixedFrames - 1)
-	m.folded(dst, src, whole)
+	m.folded(dst, src, next, whole)
 	if whole < frames {
 		var x, y [mixedFrames * 64]float32
 		copy(x[:], src[whole*in:])
-		m.folded(y[:], x[:], mixedFrames)
+		m.folded(y[:], x[:], nil, mixedFrames)
 		copy(dst[whole*out:frames*out], y[:])
 	}
 }
 
-func (m *Mixer) folded(dst, src []float32, frames int) {
+func (m *Mixer) folded(dst, src []float32, next []byte, frames int) {
+	if len(next) == 0 { // a hint at no memory at all would be slow
+		next = bytesOf(src)[:0]
+	}
+	fetched := len(next) * 16 / max(frames*m.matrix.Rows, 1)
 	switch m.matrix.Cols {
 	case 8:
-		mix8By512SIMD(dst, src, m.spread, m.biases, frames, m.matrix.Rows)
+		mix8By512SIMD(dst, src, m.spread, m.biases, next, frames, m.matrix.Rows, fetched)
 	case 12:
-		mix12By512SIMD(dst, src, m.spread, m.biases, frames, m.matrix.Rows)
+		mix12By512SIMD(dst, src, m.spread, m.biases, next, frames, m.matrix.Rows, fetched)
 	default:
-		mix24By512SIMD(dst, src, m.spread, m.biases, frames, m.matrix.Rows)
+		mix24By512SIMD(dst, src, m.spread, m.biases, next, frames, m.matrix.Rows, fetched)
 	}
 }

@@ -47,6 +47,7 @@ type history struct {
 	channel *stream.Channel // nil unless scanning
 	lanes   []int
 	frames  int64
+	power   float64 // of last
 	energy  float64 // power × frames
 	quality stream.Quality
 	on      []Interval
@@ -56,6 +57,9 @@ type history struct {
 }
 
 func (h *history) add(station ica.Station, on Interval) {
+	if h.frames == 0 || station.Level != h.last.Level {
+		h.power = math.Exp(min(station.Level, levelLimit) * math.Ln10 / 10)
+	}
 	h.last = station
 	if !slices.Contains(h.lanes, station.Lane+1) {
 		h.lanes = append(h.lanes, station.Lane+1)
@@ -64,7 +68,7 @@ func (h *history) add(station ica.Station, on Interval) {
 	h.frames += frames
 	h.quality.Add(station, frames)
 	if !math.IsNaN(station.Level) {
-		h.energy += float64(frames) * math.Exp(min(station.Level, levelLimit)*math.Ln10/10)
+		h.energy += float64(frames) * h.power
 	}
 
 	h.on = extend(h.on, on, h.bridged)

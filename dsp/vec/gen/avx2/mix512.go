@@ -25,19 +25,21 @@ func mixes512() {
 	peakWords512()
 }
 
-// mix512 takes eight frames at a time, and fold of each one's inputs in a step.
+// mix512 takes eight frames at a time, and fold of each one's inputs in a step. With each vector of them it fetches
+// so many more bytes of next.
 func mix512(outputs, fold int, broadcast func(...Op), alternate Mem) {
 	const frames = 8
 	vectors := outputs * fold / broadLanes // of partial sums, for one frame
-	function(fmt.Sprint("mix", outputs, avx512.suffix), "func(dst, src, weights, biases []float32, frames, inputs int)", func() {
+	function(fmt.Sprint("mix", outputs, avx512.suffix), "func(dst, src, weights, biases []float32, next []byte, frames, inputs, fetched int)", func() {
 		dst, src, biases, stride := pointer("dst"), pointer("src"), pointer("biases"), newStride("inputs")
 		even, odd := avx512.load(alternate), avx512.load(alternate.Offset(broadSize))
+		next, fetched := pointer("next"), integer("fetched")
 		repeat(integer("frames"), frames, func() {
 			var sums []VecVirtual
 			for range frames * vectors {
 				sums = append(sums, avx512.zero())
 			}
-			x, weights, ahead := stride.cursor(src, frames), pointer("weights"), clone(src)
+			x, weights := stride.cursor(src, frames), pointer("weights")
 			repeat(integer("inputs"), fold, func() {
 				row := avx512.loadRow(weights, vectors)
 				for i := range frames {
@@ -49,7 +51,10 @@ func mix512(outputs, fold int, broadcast func(...Op), alternate Mem) {
 				}
 				x.advance(fold)
 				add(vectors*broadSize, weights)
-				fetchAhead(ahead, frames*fold*floatSize)
+				for range frames * fold / broadLanes {
+					PREFETCHT0(Mem{Base: next})
+					ADDQ(fetched, next)
+				}
 			})
 			for ; len(sums) > frames*vectors/fold; sums = sums[:len(sums)/2] {
 				for i := range len(sums) / 2 {

@@ -33,7 +33,8 @@ func mixWords512(vectors int, alternate Mem) {
 				}
 				x.advance(2)
 				add(vectors*broadSize, weights)
-				fetchAhead(ahead, frames*4*wordSize)
+				PREFETCHT0(Mem{Base: ahead, Disp: 4096}) // the processor's own fetching stops at each page's end
+				add(frames*4*wordSize, ahead)
 			})
 			for _, row := range sums {
 				for j := 0; j < vectors; j += 2 {
