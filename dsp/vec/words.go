@@ -61,6 +61,10 @@ func NewWordMixer(matrix Matrix, bias []float32) *WordMixer {
 				p.weights[p.place(i, j)] = int16(math.Round(float64(matrix.Row(i)[first+j]) / max(step, math.SmallestNonzeroFloat64)))
 			}
 		}
+		if width := roundUp(p.outputs, 8); width%16 != 0 { // its last eight share a vector with the next frame's
+			copy(p.scales[width:], p.scales[width-8:width])
+			copy(p.scales[32+width:], p.scales[32+width-8:32+width])
+		}
 	}
 	return m
 }

@@ -36,17 +36,27 @@ func mixWords512(vectors int, alternate Mem) {
 				PREFETCHT0(Mem{Base: ahead, Disp: 4096}) // the processor's own fetching stops at each page's end
 				add(frames*4*wordSize, ahead)
 			})
-			for _, row := range sums {
-				for j := 0; j < vectors; j += 2 {
-					sum, at := foldLanes(VPADDD, row[j], row[min(j+1, vectors-1)], even, odd), j/2*broadSize
-					VCVTDQ2PS(sum, sum)
-					out := avx512.load(Mem{Base: scales, Disp: 2*broadSize + at}) // the biases
-					VFMADD231PS(Mem{Base: scales, Disp: at}, sum, out)
-					if j+2 < vectors {
-						VMOVUPS(out, Mem{Base: dst, Disp: at})
-					} else {
-						VMOVUPS(out, K1, Mem{Base: dst, Disp: at})
+			// values folds two vectors, and scales them from the given place in the table.
+			values := func(x, y VecVirtual, at int) VecVirtual {
+				sum, out := foldLanes(VPADDD, x, y, even, odd), avx512.load(Mem{Base: scales, Disp: 2*broadSize + at})
+				VCVTDQ2PS(sum, sum)
+				VFMADD231PS(Mem{Base: scales, Disp: at}, sum, out)
+				return out
+			}
+			var lasts VecVirtual // the odd vectors of two frames
+			for i, row := range sums {
+				if vectors == 2 {
+					VMOVUPS(values(row[0], row[1], 0), K1, Mem{Base: dst})
+				} else {
+					if vectors == 3 {
+						VMOVUPS(values(row[0], row[1], 0), Mem{Base: dst})
 					}
+					if at := vectors / 2 * broadSize; i%2 == 0 {
+						lasts = values(row[vectors-1], sums[i+1][vectors-1], at)
+					} else {
+						VEXTRACTF32X8(U8(1), lasts, lasts.AsY())
+					}
+					VMOVUPS(lasts.AsY(), K1, Mem{Base: dst, Disp: vectors / 2 * broadSize})
 				}
 				ADDQ(dstStride, dst)
 			}
