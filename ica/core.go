@@ -50,7 +50,9 @@ func (f *fitter) separate(s *sample, before cmat.Matrix) cmat.Matrix {
 // climb runs a method until the rows that are not noise move by less than the samples can resolve.
 func (f *fitter) climb(x dsp.Tile, method Method, theta cmat.Matrix) Solution {
 	n := float64(x.Len())
-	solver := Solver{Method: method, MaxIterations: 40, Tolerance: 0.1 * float64(max(x.Channels()-1, 1)) / n, hasty: !f.thorough, pair: f.pair}
+	// A row's error adds up over the other dimensions; but on few samples, a move that large may be a lull by a saddle.
+	tolerance := max(0.1/n, min(0.1*float64(x.Channels()-1)/n, 1e-4))
+	solver := Solver{Method: method, MaxIterations: 40, Tolerance: tolerance, hasty: !f.thorough, pair: f.pair}
 	if f.method.automatic() {
 		// The shift is about the gradient's own noise, which keeps the rows of noise from stirring the others.
 		solver.leastShift = 4 / math.Sqrt(n)
