@@ -276,3 +276,17 @@ func TestAntennasRuledByDifferentStations(t *testing.T) {
 		t.Errorf("%+v", o)
 	}
 }
+
+func TestAntennasRuledByDifferentStationsOnACrystalEach(t *testing.T) {
+	const n, start, slow = 400_000, 3000, 15e-6
+	for seed := range uint64(4) {
+		// At a quarter turn, even the stations' beat differs between the antennas.
+		y := air(seed, n+10_000,
+			sim.Station{Modulation: sim.QPSK, SNR: 25, SymbolRate: rate / 4, Steering: []complex128{0.1, 1}},
+			sim.Station{Modulation: sim.FM, SNR: 20, Steering: []complex128{1, 0.18i}})
+		r := run(t, align.Options{Frequency: frequency}, y[0][:n], receive(y[1], n, slow*frequency/rate, func(u float64) float64 { return start + u*(1+slow) }), nil)
+		if o := r.status.Receivers[1]; o.State != align.Locked || math.Abs(o.Start+start) > 0.2 || math.Abs(o.PPM+slow*1e6) > 0.5 {
+			t.Errorf("seed %d: %+v", seed, o)
+		}
+	}
+}

@@ -45,7 +45,14 @@ func (s *searcher) find(reference, follower *dsp.History, from, theirs int64, n 
 	step := 1 << bits.Len(uint((n-1)/coarsePoints))
 	m, height := s.correlate(reference, follower, from, theirs, n/step, n/step, step)
 	if height < standsOut {
-		return s.probe(reference, follower, from, theirs, n)
+		if m, found := s.probe(reference, follower, from, theirs, n); found || step == 1 {
+			return m, found
+		}
+		// Receivers that share little, and not a clock, need more points.
+		step = max(step/zoom, 1)
+		if m, height = s.correlate(reference, follower, from, theirs, n/step, n/step, step); height < standsOut {
+			return m, false
+		}
 	}
 	both := overlap(from, theirs-m.lag, n)
 	for step > 1 {
