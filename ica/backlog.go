@@ -82,42 +82,43 @@ func (o oneStage) gather(dst *dsp.Tile, c comb) dsp.Tile {
 // gatherPart fills dst with the frames that c picks, from the given one on.
 func (b *backlog) gatherPart(s *stage, dst dsp.Tile, c comb, first int) {
 	const staged = 2048 // samples converted at a time, so that they stay in cache
-	size, batch := b.layout.FrameSize(), staged/b.layout.Channels&^15
-	if dst.Len() == 0 {
-		return
+	batch := staged / b.layout.Channels &^ 15
+	for done := 0; done < dst.Len(); done += batch {
+		n := min(batch, dst.Len()-done)
+		s.frames = resize(s.frames, n*dst.Channels())
+		b.layout.Format.Decode(s.frames, b.fetch(s, c, first+done, n))
+		dst.Slice(done, done+n).Load(s.frames)
 	}
-	block, waiting, done := b.find(c.from), 0, 0
-	for k, skip := first/c.width, first%c.width; done < dst.Len(); k, skip = k+1, 0 {
-		for at, left := c.tooth(k)+int64(skip), min(c.width-skip, dst.Len()-done-waiting); left > 0; {
+}
+
+// fetch returns the bytes of n of the frames that c picks, from the given one on.
+func (b *backlog) fetch(s *stage, c comb, first, n int) []byte {
+	const followed = 256 // bytes from tooth to tooth, up to which the processor fetches ahead by itself
+	size, tooth, skip := b.layout.FrameSize(), first/c.width, first%c.width
+	block, scattered := b.find(c.tooth(tooth)), c.teeth > 1 && c.pitch*size > followed
+	s.pieces = s.pieces[:0]
+	for wanted := n; wanted > 0; tooth, skip = tooth+1, 0 {
+		at := c.tooth(tooth) + int64(skip)
+		for end := at + int64(min(c.width-skip, wanted)); at < end; {
 			for at >= b.blocks[block].to {
 				block++
 			}
 			h := &b.blocks[block]
-			n := min(left, int(h.to-at), batch-waiting)
-			piece := h.Data[int(at-h.from)*size:][:n*size]
-			vec.Prefetch(piece) // scattered frames each miss the cache, and so wait together rather than in turn
-			s.pieces = append(s.pieces, piece)
-			at, left, waiting = at+int64(n), left-n, waiting+n
-			if waiting == batch || done+waiting == dst.Len() {
-				s.convert(dst.Slice(done, done+waiting), b.layout.Format)
-				done, waiting = done+waiting, 0
+			frames := int(min(end, h.to) - at)
+			piece := h.Data[int(at-h.from)*size:][:frames*size]
+			if scattered { // each misses the cache, and so they wait together rather than in turn
+				vec.Prefetch(piece)
 			}
+			s.pieces, at, wanted = append(s.pieces, piece), at+int64(frames), wanted-frames
 		}
 	}
-}
-
-// convert fills dst from the pieces that are waiting.
-func (s *stage) convert(dst dsp.Tile, format dsp.Format) {
-	raw := s.pieces[0]
-	if len(s.pieces) > 1 {
-		s.raw = s.raw[:0]
-		for _, piece := range s.pieces {
-			s.raw = append(s.raw, piece...)
-		}
-		raw = s.raw
+	if len(s.pieces) == 1 {
+		return s.pieces[0]
 	}
-	s.pieces = s.pieces[:0]
-	s.frames = resize(s.frames, dst.Len()*dst.Channels())
-	format.Decode(s.frames, raw)
-	dst.Load(s.frames)
+	s.raw = resize(s.raw, n*size)
+	rest := s.raw
+	for _, piece := range s.pieces {
+		rest = rest[copy(rest, piece):]
+	}
+	return s.raw
 }

@@ -2,7 +2,9 @@ package ica
 
 import (
 	"iter"
+	"math"
 
+	"github.com/unmix-sdr/unmix/dsp/vec"
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
@@ -14,87 +16,99 @@ import (
 const changed = 50
 
 // departures has a row for each group: the upper triangle of its whitened covariance less the identity, and last the
-// trace of that.
-type departures struct{ cmat.Matrix }
-
-func newDepartures(groups, rank int) departures {
-	return departures{cmat.New(groups, rank*(rank+1)/2+1)}
+// trace of that. It keeps its memory from one use to the next.
+type departures struct {
+	cmat.Matrix
+	sums   cmat.Matrix // of the rows so far, each entry in its own deviations
+	halves cmat.Matrix
 }
 
-// whitenedDepartures returns those of a covariance for each group, under the whitening V.
-func whitenedDepartures(groups series, V cmat.Matrix) departures {
-	d, q := newDepartures(groups.len(), V.Rows), groups.channels
-	halves := cmat.Matrix{Rows: groups.len() * q, Cols: q, Data: groups.covariances.Data}.MulH(V)
-	whitened := cmat.New(V.Rows, V.Rows)
+// reshape makes m a matrix of zeros, reusing its memory.
+func reshape(m *cmat.Matrix, rows, cols int) cmat.Matrix {
+	*m = cmat.Matrix{Rows: rows, Cols: cols, Data: resize(m.Data, rows*cols)}
+	clear(m.Data)
+	return *m
+}
+
+// reset makes room for the given groups, in a white space of the given rank.
+func (d *departures) reset(groups, rank int) { reshape(&d.Matrix, groups, rank*(rank+1)/2+1) }
+
+// measure takes a covariance for each group, under the whitening V.
+func (d *departures) measure(groups series, V cmat.Matrix) {
+	q, whitened := groups.channels, cmat.New(V.Rows, V.Rows)
+	d.reset(groups.len(), V.Rows)
+	reshape(&d.halves, d.Rows*q, V.Rows).AddMul(cmat.Matrix{Rows: d.Rows * q, Cols: q, Data: groups.covariances.Data}, V.H())
 	for g := range d.Rows {
 		clear(whitened.Data)
-		whitened.AddMul(V, halves.Slice(g*q, (g+1)*q))
+		whitened.AddMul(V, d.halves.Slice(g*q, (g+1)*q))
 		d.set(g, whitened)
 	}
-	return d
 }
 
-func (d departures) set(group int, whitened cmat.Matrix) {
-	row := d.Row(group)[:0]
+func (d *departures) set(group int, whitened cmat.Matrix) {
+	row, e := d.Row(group), 0
 	var trace complex128
 	for i := range whitened.Rows {
-		trace += whitened.At(i, i) - 1
-		row = append(append(row, whitened.At(i, i)-1), whitened.Row(i)[i+1:]...)
+		upper := whitened.Row(i)[i:]
+		for j, v := range upper {
+			row[e+j] = v
+		}
+		row[e]--
+		trace, e = trace+row[e], e+len(upper)
 	}
-	d.Set(group, len(row), trace)
+	row[e] = trace
 }
 
 // jitter returns each entry's variance, from its first differences, which a step or a drift hardly raises. Many groups
 // are judged by their calmer half. A constant envelope has next to no jitter, which would make any ripple a change, so
 // the least is half that of noise over the given frames a group.
-func (d departures) jitter(frames int) []float64 {
-	halves := [][2]int{{0, d.Rows}}
-	if d.Rows >= 32 {
-		halves = [][2]int{{0, d.Rows / 2}, {d.Rows / 2, d.Rows}}
-	}
-	variances := make([]float64, d.Cols)
-	for e := range variances {
-		for k, half := range halves {
-			sum := 0.0
-			for g := half[0] + 1; g < half[1]; g++ {
-				sum += cmat.Power(d.At(g, e) - d.At(g-1, e))
-			}
-			if v := sum / float64(2*(half[1]-half[0]-1)); k == 0 || v < variances[e] {
-				variances[e] = v
+func (d *departures) jitter(frames int) []float64 {
+	over := func(from, to int) []float64 {
+		variances := make([]float64, d.Cols)
+		for g := from + 1; g < to; g++ {
+			before := d.Row(g - 1)[:len(variances)]
+			for e, v := range d.Row(g)[:len(variances)] {
+				variances[e] += cmat.Power(v - before[e])
 			}
 		}
-		variances[e] = max(variances[e], 0.5/float64(frames))
+		for e, sum := range variances {
+			variances[e] = max(sum/float64(2*(to-from-1)), 0.5/float64(frames))
+		}
+		return variances
+	}
+	if d.Rows < 32 {
+		return over(0, d.Rows)
+	}
+	variances := over(0, d.Rows/2)
+	for e, late := range over(d.Rows/2, d.Rows) {
+		variances[e] = min(variances[e], late)
 	}
 	return variances
 }
 
 // excursion is how far the entries summed over the groups from up to to lie from zero, in variances of one group.
 type excursion struct {
-	from, to            int
-	worst, total, trace float64 // of any entry, of all together, and of the trace
+	from, to     int
+	total, trace float64 // of all entries together, and of the trace
 }
 
 // excursions yields those of every interval that begins at the first group or ends at the last, and of overlapping
 // intervals of 1, 2, 4... groups in between.
-func (d departures) excursions(variances []float64) iter.Seq[excursion] {
-	sums, weights := cmat.New(d.Rows+1, d.Cols), make([]float64, d.Cols)
-	for g := range d.Rows {
-		copy(sums.Row(g+1), sums.Row(g))
-		cmat.AddScaled(sums.Row(g+1), 1, d.Row(g))
-	}
+func (d *departures) excursions(variances []float64) iter.Seq[excursion] {
+	sums, scales := cmat.Parts(reshape(&d.sums, d.Rows+1, d.Cols).Data), make([]float64, 2*d.Cols)
 	for e, v := range variances {
-		weights[e] = 1 / v
+		scales[2*e], scales[2*e+1] = 1/math.Sqrt(v), 1/math.Sqrt(v)
+	}
+	width := len(scales)
+	for g := range d.Rows {
+		before, after := sums[g*width:][:width], sums[(g+1)*width:][:width]
+		for e, v := range cmat.Parts(d.Row(g))[:width] {
+			after[e] = before[e] + scales[e]*v
+		}
 	}
 	over := func(from, to int) excursion {
-		x, before, after := excursion{from: from, to: to}, sums.Row(from), sums.Row(to)
-		for e, weight := range weights {
-			x.trace = weight * cmat.Power(after[e]-before[e])
-			x.total += x.trace
-			if x.trace > x.worst {
-				x.worst = x.trace
-			}
-		}
-		return x
+		before, after := sums[from*width:][:width], sums[to*width:][:width]
+		return excursion{from, to, vec.SquaredDistance(before, after), square(after[width-2] - before[width-2])}
 	}
 	return func(yield func(excursion) bool) {
 		for to := 1; to <= d.Rows; to++ {
@@ -110,4 +124,18 @@ func (d departures) excursions(variances []float64) iter.Seq[excursion] {
 			}
 		}
 	}
+}
+
+// passes reports whether any one entry of the last excursions lies beyond a level over x.
+func (d *departures) passes(x excursion, level float64) bool {
+	if x.total <= level {
+		return false
+	}
+	before := d.sums.Row(x.from)
+	for e, after := range d.sums.Row(x.to) {
+		if cmat.Power(after-before[e]) > level {
+			return true
+		}
+	}
+	return false
 }

@@ -47,8 +47,13 @@ func (f *fitter) separate(s *sample, before cmat.Matrix) cmat.Matrix {
 	return theta
 }
 
-// climb runs a method until the rows that are not noise move by less than the samples can resolve.
+// climb runs a method from theta.
 func (f *fitter) climb(x dsp.Tile, method Method, theta cmat.Matrix) Solution {
+	return f.solver(x, method).solveSampled(x, theta, &f.z)
+}
+
+// solver runs a method until the rows that are not noise move by less than the samples can resolve.
+func (f *fitter) solver(x dsp.Tile, method Method) Solver {
 	n := float64(x.Len())
 	// A row's error adds up over the other dimensions; but on few samples, a move that large may be a lull by a saddle.
 	tolerance := max(0.1/n, min(0.1*float64(x.Channels()-1)/n, 1e-4))
@@ -71,7 +76,7 @@ func (f *fitter) climb(x dsp.Tile, method Method, theta cmat.Matrix) Solution {
 			return square(terms[k]) / (max(square(slices.Max(terms)), square(slices.Min(terms))) + silence)
 		}
 	}
-	return solver.solveSampled(x, theta, &f.z)
+	return solver
 }
 
 // completed returns the unitary matrix that begins with the orthonormal rows nearest to the given ones.

@@ -2,6 +2,8 @@ package ica
 
 import (
 	"math"
+	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -29,7 +31,7 @@ func (c cut) ramp() stretch {
 
 // cuts returns where the series changes, in order.
 func (s series) cuts() []cut {
-	edges := append(s.bisect([]int{0}, 0, s.len()), s.len())
+	edges := slices.Concat([]int{0}, s.bisect(0, s.len()), []int{s.len()})
 	edges = s.joinSwings(s.joinAlike(s.sharpen(edges)))
 	cuts := make([]cut, len(edges)-2)
 	for k := range cuts {
@@ -38,30 +40,49 @@ func (s series) cuts() []cut {
 	return cuts
 }
 
-// bisect appends the grains between from and to at which s changes, by binary segmentation.
-func (s series) bisect(edges []int, from, to int) []int {
+// bisect returns the grains between from and to at which s changes, by binary segmentation.
+func (s series) bisect(from, to int) []int {
+	const worthSharing = 64 // grains on either side
 	if to-from < 2*shortestPiece {
-		return edges
+		return nil
 	}
 	// The grain beside a cut may hold some of both sides, which is not another change.
 	k, found := s.slice(from+1, to-1).change()
 	if !found {
-		return edges
+		return nil
 	}
 	k = min(max(from+1+k, from+shortestPiece), to-shortestPiece)
-	return s.bisect(append(s.bisect(edges, from, k), k), k, to)
+	var early, late []int
+	if pair := s.pair; pair != nil && 4*min(k-from, to-k) > max(to-from, 4*worthSharing) {
+		s.pair = nil // it serves one goroutine at a time
+		pair(func() { early = s.bisect(from, k) }, func() { late = s.bisect(k, to) })
+	} else {
+		early, late = s.bisect(from, k), s.bisect(k, to)
+	}
+	return slices.Concat(early, []int{k}, late)
 }
+
+// tester is the memory of one test for change.
+type tester struct {
+	departures
+	means cmat.Matrix
+}
+
+var testers = sync.Pool{New: func() any { return new(tester) }}
 
 // change returns the grain at which s changes most clearly, if it does.
 func (s series) change() (at int, found bool) {
 	groups := s.len() / ((s.len() + mostGroups - 1) / mostGroups)
 	edge := func(group int) int { return group * s.len() / groups }
-	means := series{channels: s.channels, covariances: cmat.New(groups, s.covariances.Cols)}
-	s.pair.halve(groups, 1, 4*len(s.covariances.Data), func(_, from, to int) {
-		for g := from; g < to; g++ {
+	t, _ := testers.Get().(*tester)
+	defer testers.Put(t)
+	means := s
+	if groups < s.len() {
+		means.covariances = reshape(&t.means, groups, s.covariances.Cols)
+		for g := range groups {
 			s.meanIn(means.at(g), edge(g), edge(g+1))
 		}
-	})
+	}
 	over := func(from, to int) cmat.Matrix { // groups
 		m := cmat.New(s.channels, s.channels)
 		for g := from; g < to; g++ {
@@ -70,14 +91,16 @@ func (s series) change() (at int, found bool) {
 		return m
 	}
 	V := whitening(over(0, groups))
-	d := whitenedDepartures(means, V)
+	t.measure(means, V)
 
 	var best excursion
-	var worst, trace float64
-	for x := range d.excursions(d.jitter(edge(1) * grain)) {
+	trace := 0.0
+	for x := range t.excursions(t.jitter(edge(1) * grain)) {
 		if size := x.to - x.from; size < groups {
 			scale := float64(groups) / float64(size*(groups-size))
-			worst, trace = max(worst, scale*x.worst), max(trace, scale*x.trace)
+			if found = found || t.passes(x, changed/scale); scale*x.trace > trace {
+				trace = scale * x.trace
+			}
 			if x.total *= scale; x.total > best.total {
 				best = x
 			}
@@ -85,7 +108,7 @@ func (s series) change() (at int, found bool) {
 	}
 	// Two carriers beat: briefly, and with the whitened power steady.
 	beat := groups >= mostGroups/2 && abs(2*(best.to-best.from)-groups) > groups/2 && trace < changed
-	if worst < changed || beat {
+	if !found || beat {
 		return finerChange(s.weigh(V.H().Mul(V)), edge(1))
 	}
 	// Of the interval's two ends, cut at the one nearer the middle.

@@ -35,11 +35,15 @@ func timesClock(dst, z dsp.Tile, clock []float32) dsp.Tile {
 	return dst
 }
 
-// ghosts returns K for the frames y, whose stations are about those of the weights W.
-func (f *fader) ghosts(y dsp.Tile, W cmat.Matrix) (K cmat.Matrix, found bool) {
+// ghosts returns K for the frames y, whose stations are about those of the weights W. It is empty if they leave no
+// dimension spare.
+func (f *fader) ghosts(y dsp.Tile, W cmat.Matrix) (K cmat.Matrix) {
+	if W.Rows == 0 || W.Rows >= y.Channels() {
+		return K
+	}
 	space := newWhite(covariance(y))
-	if W.Rows == 0 || W.Rows >= space.rank() {
-		return K, false
+	if W.Rows >= space.rank() {
+		return K
 	}
 	all := space.weights(completed(space.rows(W)))
 	stations, spare := all.Slice(0, W.Rows), all.Slice(W.Rows, all.Rows)
@@ -47,11 +51,14 @@ func (f *fader) ghosts(y dsp.Tile, W cmat.Matrix) (K cmat.Matrix, found bool) {
 	moving := timesClock(f.z, f.z, f.ticks(y.Len()))
 	V := whitening(covariance(moving))
 	regression := correlation(mix(&f.out, spare, y), moving).MulH(V).Mul(V)
-	return space.steering(spare).T().Mul(regression).Mul(stations), true
+	return space.steering(spare).T().Mul(regression).Mul(stations)
 }
 
 // still takes the ghosts K out of the frames y, which are spread evenly over the piece.
 func (f *fader) still(y dsp.Tile, K cmat.Matrix) {
+	if K.Rows == 0 {
+		return
+	}
 	ghosts := mix(&f.out, K, y)
 	for i := range y.Rows {
 		vec.AddRamp(y.Row(i), ghosts.Row(i), f.ticks(y.Len()), 0, -1)

@@ -22,6 +22,7 @@ type sample struct {
 	quantization float64     // the noise that rounding adds to each antenna
 	x            dsp.Tile    // one frame in each stride
 	stride       int
+	ghosts       cmat.Matrix  // of fading, taken out of x; empty if there are none
 	mean         []complex128 // taken out of x
 	notched      bool         // and so were the carriers
 	carriers     cmat.Matrix  // their covariance
@@ -57,6 +58,7 @@ type finding struct {
 	company     float64 // share of the rest that is other stations
 	carrier     float64 // the power of its carrier that was taken out before learning, over that of the rest
 	ownsMean    bool    // the mean of its output is that carrier
+	trackable   bool    // it is one station, of an envelope so steady that kurtosis alone can follow it
 }
 
 // variance returns the error of its weights, for each dimension, after one independent sample.
@@ -147,6 +149,7 @@ func (f *fitter) fit(s *sample, before precedent) (_ cmat.Matrix, _ []finding, n
 			findings[i].company = 0.5
 		} else if !s.notched && !findings[i].ownsMean { // an envelope without its carrier is that of the audio
 			findings[i].company = shape.company(share, s.independent(all[k].spectrum.persistence()))
+			findings[i].trackable = all[k].shaped && all[k].kurtosis < -0.3 && findings[i].company == 0
 		}
 	}
 	return theta, findings, noise

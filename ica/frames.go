@@ -44,9 +44,12 @@ func (s stretch) snippets(most, width int) comb {
 }
 
 // tooth returns where tooth k begins. Teeth are jittered, so that no two carriers alias onto each other.
-func (c comb) tooth(k int) int64 {
+func (c *comb) tooth(k int) int64 {
 	const golden = 0x9E3779B97F4A7C15 // 2⁶⁴/φ
-	slots := c.pitch / c.width
+	slots := c.pitch
+	if c.width > 1 { // a division would be much of a single frame's cost
+		slots /= c.width
+	}
 	jitter, _ := bits.Mul64(uint64(k)*uint64(k)*golden, uint64(slots))
 	slot := int(jitter) + c.phase
 	if slot >= slots {
@@ -56,7 +59,7 @@ func (c comb) tooth(k int) int64 {
 }
 
 // stride returns the number of frames between neighbours that c picks, within a tooth if it has any.
-func (c comb) stride() int {
+func (c *comb) stride() int {
 	if c.width > 1 {
 		return 1
 	}

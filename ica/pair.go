@@ -9,8 +9,8 @@ import (
 // halves of its larger sums, and decides the same with it as without.
 type Pair func(first, second func())
 
-// worthHalving is the complex multiply-adds, some 10 µs of them, from which halves save more than their meeting costs.
-const worthHalving = 1 << 18
+// worthHalving is the complex multiply-adds, some 20 µs of them, from which halves save more than their meeting costs.
+const worthHalving = 1 << 19
 
 // halve calls work on parts 0 and 1 of n items, which meet at a multiple, or on all as part 0 if their cost is small.
 // Where it cuts does not depend on the Pair, so neither does any rounding.

@@ -21,10 +21,12 @@ type run struct {
 
 	span     stretch // learned from
 	fitted   int     // frames of it that the stations were counted on
+	counted  int64   // the frame up to which stations were last counted, in this run or an earlier one
 	whitener Whitener
 	W        cmat.Matrix // a row for each station
 	findings []finding
 	trend    trend
+	paced    bool // the learner is cutting pieces short for as long as the weights wander
 	wandered bool // the weights did, within the piece that was fitted
 	swings   bool // its stations' powers have, with the channel unchanged
 	before   precedent
@@ -34,70 +36,6 @@ type run struct {
 	y           dsp.Tile
 	mean        []complex128 // taken out of y
 	spectrogram dsp.Spectrogram
-}
-
-// begin forgets the past, but for a starting point, and fits a piece. louderNext says that a louder one follows.
-func (r *run) begin(piece stretch, louderNext bool) {
-	r.swings = r.swings && piece.from == r.span.from
-	r.span, r.fitted, r.whitener, r.trend = piece, piece.len(), Whitener{Memory: runMemory, pair: r.fitter.pair}, trend{}
-	r.wandered = false
-	if piece.len() >= 2*shortestPiece*grain && !r.fitter.batch { // the grain beside a cut may hold some of the other side
-		piece = stretch{piece.from + grain, piece.to - grain}
-	} else if louderNext && piece.len() >= shortestPiece*grain { // a short piece cannot spare both
-		piece.to -= grain
-	}
-	stride, s := (piece.len()+mostToFit-1)/mostToFit, &r.sample
-	r.offset.mayJump = true
-	carriers := r.prepare(piece.thin(stride, 1, 0))
-	ghosts, fading := cmat.Matrix{}, false
-	if r.fitter.tracking && stride == 1 && piece.len() >= fewestToFit {
-		if ghosts, fading = r.fitter.fader.ghosts(r.y, r.before.W); fading {
-			r.fitter.fader.still(r.y, ghosts)
-		}
-	}
-	r.whitener.Observe(r.y)
-	s.white, s.stride = newWhite(r.whitener.Covariance()), stride
-	if s.rank() == 0 || piece.len() < fewestToFit {
-		r.W, r.findings = cmat.New(0, s.R.Cols), nil
-		r.offset.update(s.R)
-		return
-	}
-
-	// With no dimension to spare, the bound on the noise is no use; but its last measurement holds while some station
-	// is heard unchanged, which shows that the gains are.
-	const margin = 2.5
-	noise := s.noiseBound()
-	if r.before.noise == nil || r.before.unchanged(s.white).Rows == 0 {
-		r.before.noise = nil
-	}
-	for i, power := range r.before.noise {
-		noise[i] = min(noise[i], margin*power)
-	}
-	s.noise, s.quantization = s.ofNoise(noise), r.reader.quantization()
-	s.mean, s.notched, s.carriers = s.V.MulVec(r.mean), r.reader.turn.notched, s.V.Sandwich(carriers)
-	r.fitter.pair.mix(&s.x, s.V, r.y)
-	snippets := piece.snippets(min(max(piece.len()/dsp.Bins&^15, 16), mostSpectra), dsp.Bins) // whole vectors of them
-	r.condition(r.reader.read(&r.y, snippets), snippets)
-	if fading {
-		r.fitter.fader.still(r.y, ghosts)
-	}
-	r.spectrogram.Transform(&s.spectrogram, r.fitter.pair.mix(&s.snippets, s.V, r.y))
-
-	theta, findings, measured := r.fitter.fit(s, r.before)
-	r.W, r.findings = s.weights(theta), findings
-	if measured != nil {
-		r.before.noise = measured
-	} else if piece.len() >= shortestPace/2 && r.fitter.method.automatic() && !r.fitter.batch {
-		r.wandered = r.fitter.wanders(s, theta, findings)
-	}
-	steps := min(int(r.needed())/s.x.Len()+1, stride, DefaultLookAhead/mostToFit)
-	if stride > 1 && dense(steps, stride) {
-		r.whitener.samples = fewestToStep // the steps meet the fit's frames again
-		r.stepThrough(piece, stride, 0, steps)
-	} else {
-		r.stepThrough(piece, stride, 1, steps)
-	}
-	r.trend = trend{}
 }
 
 // needed returns the number of samples that bring the most demanding station's error of estimation to 0.3% of its
@@ -211,7 +149,7 @@ func (r *run) prepare(c comb) cmat.Matrix {
 	if c.teeth*c.pitch > mostToFit {
 		r.mean = mean(y)
 	} else { // over so few frames the stations have a mean of their own by chance, and losing it would blur them
-		r.offset.update(covariance(y))
+		r.offset.update(covariance(y.Slice(0, min(y.Len(), grain*y.Channels())))) // it needs only a rough one
 		r.mean = r.offset.sure()
 	}
 	return r.condition(y, c)

@@ -84,20 +84,28 @@ func (l *lanes) recognize(heard hearing, carried []int) (placed []int, same []bo
 	for i := range coherence.Data {
 		coherence.Data[i] *= complex(scales[i/R.Cols]*scales[i%R.Cols], 0)
 	}
-	var matches []match
+	// What each lane may have now, under the present scales and under its own.
+	known, own := cmat.New(len(l.all), R.Rows), cmat.New(len(l.all), R.Rows)
+	recent := indices(len(l.all), func(i int) bool {
+		a := &l.all[i]
+		return a.who != nil && a.who.lane == i && (a.on || heard.piece.from-a.heard <= mostToFit)
+	})
+	for _, i := range recent {
+		expected := l.all[i].who.expected(heard.piece)
+		copy(known.Row(i), balance(expected, scales))
+		copy(own.Row(i), balance(expected, l.all[i].who.scales))
+	}
+	matches, identity := make([]match, 0, len(carried)*len(recent)), cmat.Identity(R.Rows)
 	for k, row := range carried {
 		h := balance(heard.steering.Row(row), scales)
 		// Whitening tells apart stations from like directions; the loading forgives a tenth of drift into the noise.
-		V := whitening(coherence.Plus(0.1*cmat.Energy(h), cmat.Identity(R.Rows)))
-		for i, a := range l.all {
-			if a.who == nil || a.who.lane != i || !a.on && heard.piece.from-a.heard > mostToFit {
-				continue
-			}
-			expected := a.who.expected(heard.piece)
-			known := balance(expected, scales)
-			plain, apart := cmat.Likeness(h, known), cmat.Likeness(V.MulVec(h), V.MulVec(known))
+		V := whitening(coherence.Plus(0.1*cmat.Energy(h), identity))
+		whiteH, whiteKnown := V.MulVec(h), known.Mul(V.T())
+		for _, i := range recent {
+			a := &l.all[i]
+			plain, apart := cmat.Likeness(h, known.Row(i)), cmat.Likeness(whiteH, whiteKnown.Row(i))
 			if a.on { // under its own scales, a station is alike across a step in one receiver's gain
-				plain = max(plain, cmat.Likeness(h, balance(expected, a.who.scales)))
+				plain = max(plain, cmat.Likeness(h, own.Row(i)))
 			}
 			if slices.ContainsFunc(a.who.former, func(g []complex128) bool { return cmat.Likeness(h, balance(g, scales)) > 0.995 }) {
 				plain, apart = 1, max(apart, 0.95) // as after a receiver's slip is mended

@@ -8,10 +8,11 @@ import (
 )
 
 const (
-	settled      = 3 << 15 // frames of a run after which its stations are not counted again, and a watch is enough
-	hindsight    = 1 << 14 // frames of a settled run that a closer look compares with
-	shortestPace = 1 << 12 // frames
-	stepRamp     = 1 << 11 // frames over which a run's own small steps take effect
+	settled      = 3 << 15          // frames of a run after which its stations are not counted again, and a watch is enough
+	hindsight    = 1 << 14          // frames of a settled run that a closer look compares with
+	shortestPace = 1 << 12          // frames
+	longPiece    = 4 * shortestPace // frames that are worth testing for wandering weights
+	stepRamp     = 1 << 11          // frames over which a run's own small steps take effect
 )
 
 // step decides the weights for some of the frames before now, or for all of them if they are the last.
@@ -132,7 +133,7 @@ func (l *Learner) lookCloser(now int64, end cut, last, drifted bool) {
 // keepPace decides the start of a piece in parts, where the weights wander too gently for the covariance to show it. It
 // returns where the rest begins.
 func (l *Learner) keepPace(from int64, end cut) int64 {
-	if fresh := int(end.at - l.read); l.pace == 0 && fresh >= 4*shortestPace && (!l.open || from != l.run.span.from) {
+	if fresh := int(end.at - l.read); l.pace == 0 && fresh >= longPiece && (!l.open || from != l.run.span.from) {
 		// A piece that long is worth a trial fit, which then serves if it is still.
 		l.open = false
 		if l.begin(from, end); l.run.wandered {
@@ -156,6 +157,7 @@ func (l *Learner) keepPace(from int64, end cut) int64 {
 func (l *Learner) begin(from int64, end cut) {
 	if piece := (stretch{from, end.at}); l.run.span != piece {
 		l.run.fitter.tracking = len(l.stations) > 0 && !l.lastCut.abrupt && !l.open
+		l.run.paced = l.pace > 0
 		l.run.begin(piece, end.louder > 0)
 	}
 }

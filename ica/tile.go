@@ -92,6 +92,9 @@ func centre(x dsp.Tile) []complex128 {
 // subtract takes a constant from each channel of x.
 func subtract(x dsp.Tile, constants []complex128) {
 	for k, c := range constants {
+		if c == 0 {
+			continue
+		}
 		re, im := x.IQ(k)
 		vec.Affine(re, re, 1, float32(-real(c)))
 		vec.Affine(im, im, 1, float32(-imag(c)))

@@ -21,7 +21,8 @@ type watch struct {
 	V      cmat.Matrix // whitens the channel as it stood
 
 	powerJitter, covarianceJitter []float64
-	trend                         departures // of the covariance, lately
+	trend                         cmat.Matrix // the covariance's departures, lately
+	groups, whole                 departures
 
 	y, x   dsp.Tile
 	powers []float32
@@ -32,12 +33,13 @@ type watch struct {
 func (w *watch) start(R cmat.Matrix, span stretch) {
 	w.V = whitening(R)
 	groups := w.look(span)
-	d := newDepartures(groups, w.V.Rows)
+	var d departures
+	d.reset(groups, w.V.Rows)
 	for g := range groups {
 		d.set(g, covariance(w.x.Slice(g*groupSize, (g+1)*groupSize)))
 	}
 	w.covarianceJitter, w.powerJitter = d.jitter(groupSize), w.groupPowers(groups).jitter(groupSize)
-	w.trend = newDepartures(1, w.V.Rows)
+	w.trend = cmat.New(1, d.Cols)
 }
 
 // check reports whether span may hold a jump or a burst, and whether the channel has come to differ on the whole.
@@ -48,12 +50,14 @@ func (w *watch) check(span stretch) (stirred, drifted bool) {
 	)
 	groups := w.look(span)
 	for x := range w.groupPowers(groups).excursions(w.powerJitter) {
-		stirred = stirred || x.worst > changed*float64(x.to-x.from+skew)
+		stirred = stirred || w.groups.passes(x, changed*float64(x.to-x.from+skew))
 	}
 
-	whole, share := newDepartures(1, w.V.Rows), min(float64(groups)/memory, 1)
+	whole, share := &w.whole, min(float64(groups)/memory, 1)
+	whole.reset(1, w.V.Rows)
 	whole.set(0, covariance(w.x))
-	w.trend.Matrix = w.trend.Times(1-share).Plus(share, whole.Matrix)
+	cmat.Scale(w.trend.Data, complex(1-share, 0))
+	cmat.AddScaled(w.trend.Data, complex(share, 0), whole.Data)
 	for e, variance := range w.covarianceJitter {
 		stirred = stirred || cmat.Power(whole.Data[e]) > changed*variance*float64(groups+skew)/square(float64(groups))
 		drifted = drifted || cmat.Power(w.trend.Data[e]) > changed*variance/memory
@@ -87,8 +91,9 @@ func (w *watch) look(span stretch) int {
 }
 
 // groupPowers returns how far each whitened channel's power, and last their sum, departs from the usual in each group.
-func (w *watch) groupPowers(groups int) departures {
-	d := departures{cmat.New(groups, w.V.Rows+1)}
+func (w *watch) groupPowers(groups int) *departures {
+	d := &w.groups
+	reshape(&d.Matrix, groups, w.V.Rows+1)
 	w.powers, w.sums = resize(w.powers, groups*groupSize), resize(w.sums, groups)
 	for k := range w.V.Rows {
 		re, im := w.x.IQ(k)

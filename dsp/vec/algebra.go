@@ -16,3 +16,15 @@ func AddMulComplex(dst, a, b []complex128, rows, cols, depth int) {
 		}
 	}
 }
+
+// SquaredDistance returns Σ(x − y)².
+func SquaredDistance(x, y []float64) (sum float64) {
+	y = head(y, len(x))
+	if accelerated && broad {
+		return squaredDistance512SIMD(x, y)
+	}
+	for i, v := range x {
+		sum += (v - y[i]) * (v - y[i])
+	}
+	return sum
+}

@@ -1,9 +1,12 @@
 package vec
 
 import (
+	"math"
 	"math/cmplx"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 func TestAddMulComplexIsItsDefinition(t *testing.T) {
@@ -27,6 +30,19 @@ func TestAddMulComplexIsItsDefinition(t *testing.T) {
 					})
 				}
 			}
+		}
+	}
+}
+
+func TestSquaredDistanceIsItsDefinition(t *testing.T) {
+	for n := range 30 {
+		for place := range placements {
+			inArena(t, place, func(a *arena) {
+				x, y := allocate(a, n, a.NormFloat64), allocate(a, n, a.NormFloat64)
+				if got, want := SquaredDistance(x, y), math.Pow(floats.Distance(x, y, 2), 2); !(math.Abs(got-want) < 1e-12) {
+					t.Fatalf("%d elements give %g, want %g", n, got, want)
+				}
+			})
 		}
 	}
 }

@@ -38,6 +38,9 @@ func peakWordsBy512SIMD(x []int16) (peak uint16)
 func mulComplex512SIMD(dst []complex128, a []complex128, b []complex128, rows int, cols int, depth int)
 
 //go:noescape
+func squaredDistance512SIMD(x []float64, y []float64) (sum float64)
+
+//go:noescape
 func correlateSIMD(dst []float64, a []float32, b []float32, aRows int, bRows int, cols int, aStride int, bStride int)
 
 //go:noescape

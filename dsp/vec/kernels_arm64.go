@@ -174,6 +174,8 @@ func sqrtSIMD(dst []float32, src []float32)
 //go:noescape
 func squareSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32)
 
+func squaredDistance512SIMD(x []float64, y []float64) (sum float64) { panic(absent) }
+
 //go:noescape
 func sumSIMD(x []float32) (sum float64)
 

@@ -170,6 +170,8 @@ func squareSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm
 	panic(absent)
 }
 
+func squaredDistance512SIMD(x []float64, y []float64) (sum float64) { panic(absent) }
+
 func sumSIMD(x []float32) (sum float64) { panic(absent) }
 
 func tanhSIMD(valueRe []float32, valueIm []float32, slopeRe []float32, slopeIm []float32, re []float32, im []float32) {

@@ -17,14 +17,12 @@ func mulComplex512() {
 		VBROADCASTSD(ConstData("doubleOne", F64(1)), ones)
 		add(columns-1, left)
 		repeat(left, columns, func() {
-			mask, doubles := GP64(), clone(bStride)
+			most, doubles := GP64(), clone(bStride)
 			SUBQ(column, doubles)
 			SHRQ(U8(3), doubles)
-			MOVQ(U32(2*columns), mask)
-			atMost(doubles, mask)
-			MOVQ(I32(-1), mask)
-			BZHIQ(doubles, mask, mask)
-			KMOVW(mask.As32(), K1)
+			MOVQ(U32(2*columns), most)
+			atMost(doubles, most)
+			maskFirst(doubles)
 
 			a, dst, rows := pointer("a"), pointer("dst"), integer("rows")
 			ADDQ(column, dst)
@@ -57,4 +55,37 @@ func mulComplex512() {
 			add(broadSize, column)
 		})
 	})
+}
+
+func squaredDistance512() {
+	const doubles = broadSize / doubleSize
+	function("squaredDistance512", "func(x, y []float64) (sum float64)", func() {
+		x, y, left, sums := pointer("x"), pointer("y"), Load(Param("x").Len(), GP64()), avx512.zero()
+		step := func() {
+			first, second := ZMM(), ZMM()
+			VMOVUPD_Z(Mem{Base: x}, K1, first)
+			VMOVUPD_Z(Mem{Base: y}, K1, second)
+			VSUBPD(second, first, first)
+			VFMADD231PD(first, first, sums)
+			add(broadSize, x)
+			add(broadSize, y)
+		}
+		KXNORW(K0, K0, K1)
+		repeat(left, doubles, step)
+		maskFirst(left)
+		step()
+		half, quarter := avx512.halve(sums, VEXTRACTF64X4, VADDPD), XMM()
+		VEXTRACTF128(U8(1), half, quarter)
+		VADDPD(half.AsX(), quarter, quarter)
+		VHADDPD(quarter, quarter, quarter)
+		VMOVSD(quarter, address(Return("sum")))
+	})
+}
+
+// maskFirst sets K1 to the first count lanes. count is under 256.
+func maskFirst(count Register) {
+	mask := GP64()
+	MOVQ(I32(-1), mask)
+	BZHIQ(count, mask, mask)
+	KMOVW(mask.As32(), K1)
 }

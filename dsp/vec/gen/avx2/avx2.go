@@ -33,6 +33,7 @@ func Write(kernels []lane.Kernel) {
 	mulFours512()
 	mixes512()
 	mulComplex512()
+	squaredDistance512()
 	for _, w := range []width{avx2, avx512} {
 		correlate(single(w))
 		gram(double(w))

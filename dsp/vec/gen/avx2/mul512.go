@@ -18,14 +18,12 @@ func mul512() {
 	function("mul512", mulSignature, func() {
 		p, cols := newProduct(), integer("cols")
 		KXNORW(K0, K0, K1)
-		repeat(cols, 4*broadLanes, func() { p.broadPanel(4, 6) })
+		repeat(cols, 4*broadLanes, func() { p.broadPanel(4, 4) })
 		repeat(cols, 2*broadLanes, func() { p.broadPanel(2, 8) })
 		ifAny(cols, broadLanes-1, func() {
-			mask, count := GP64(), clone(cols)
+			count := clone(cols)
 			ANDQ(U8(broadLanes-1), count)
-			MOVQ(I32(-1), mask)
-			BZHIQ(count, mask, mask)
-			KMOVW(mask.As32(), K1)
+			maskFirst(count)
 		})
 		add(broadLanes-1, cols) // rounds up to whole vectors
 		repeat(cols, 2*broadLanes, func() { p.broadPanel(2, 8) })
