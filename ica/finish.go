@@ -78,8 +78,13 @@ func fitScore(gram [4][4]float64, slopes [4]float64, n float64) (c [4]float32, p
 
 // newton returns each row's free Newton step on the white samples x, and its information.
 func (f *fitter) newton(theta cmat.Matrix, x dsp.Tile) (steps cmat.Matrix, information []float64) {
+	return f.newtonUnder(cmat.Identity(theta.Cols), theta, x)
+}
+
+// newtonUnder is newton on the white samples V·y, which for a single step are not worth making.
+func (f *fitter) newtonUnder(V, theta cmat.Matrix, y dsp.Tile) (steps cmat.Matrix, information []float64) {
 	information, kurtosis := make([]float64, theta.Rows), make([]float64, theta.Rows)
-	steps = f.pair.scored(&f.z, theta, x, func(k int, re, im []float32) { information[k], kurtosis[k] = score(re, im) })
+	steps = f.pair.scored(&f.z, theta.Mul(V), y, func(k int, re, im []float32) { information[k], kurtosis[k] = score(re, im) }).MulH(V)
 	for i := range theta.Rows {
 		// What leaks in from another station is not Gaussian either, and would pull a weak one towards it.
 		for j := range theta.Rows {

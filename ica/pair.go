@@ -56,7 +56,7 @@ func (p Pair) covariance(x dsp.Tile) cmat.Matrix {
 // scored returns E[φ(z)·xᴴ] for the outputs z = theta·x, where score overwrites output k with φ.
 func (p Pair) scored(z *dsp.Tile, theta cmat.Matrix, x dsp.Tile, score func(k int, re, im []float32)) cmat.Matrix {
 	z.Resize(theta.Rows, x.Len())
-	means := cmat.New(theta.Rows, theta.Cols)
+	means := cmat.New(theta.Rows, x.Channels())
 	p.halve(theta.Rows, 2, 2*len(theta.Data)*x.Len(), func(_, from, to int) {
 		mixInto(z.Select(from, to), theta.Slice(from, to), x)
 		for k := from; k < to; k++ {

@@ -88,11 +88,10 @@ func (r *run) stepThrough(piece stretch, stride, firstPhase, endPhase int) {
 			r.whitener = before
 			continue
 		}
-		x := r.fitter.pair.mix(&r.sample.x, space.V, r.y)
 		if r.fitter.method.automatic() {
-			r.stepFreely(x, space, share, float64(piece.len())/float64(endPhase))
+			r.stepFreely(r.y, space, share, float64(piece.len())/float64(endPhase))
 		} else if r.W.Rows > 0 && r.W.Rows <= space.rank() {
-			r.stepByMethod(x, space, share)
+			r.stepByMethod(mix(&r.sample.x, space.V, r.y), space, share)
 		}
 	}
 	r.offset.update(r.whitener.Covariance())
@@ -110,16 +109,16 @@ func swamped(now white, before cmat.Matrix, share float64) bool {
 	return false
 }
 
-// stepFreely moves the rows that have a score by their share of one Newton step on the white samples x, which
-// stand for the given number of frames.
-func (r *run) stepFreely(x dsp.Tile, space white, share, frames float64) {
+// stepFreely moves the rows that have a score by their share of one Newton step on the samples y, which stand
+// for the given number of frames.
+func (r *run) stepFreely(y dsp.Tile, space white, share, frames float64) {
 	shaped := indices(r.W.Rows, func(k int) bool { return r.findings[k].information > gaussianInformation })
 	theta := space.rows(r.W.Pick(shaped))
-	steps, information := r.fitter.newton(theta, x)
+	steps, information := r.fitter.newtonUnder(space.V, theta, y)
 	variances := make([]float64, len(shaped))
 	for i, k := range shaped {
 		own := r.findings[k].spectrum
-		variances[i] = 1 / information[i] / min(float64(x.Len()), frames/own.overlap(own))
+		variances[i] = 1 / information[i] / min(float64(y.Len()), frames/own.overlap(own))
 		known := &r.findings[k].information
 		*known += share * (information[i] - *known)
 		cmat.AddScaled(theta.Row(i), complex(share*information[i] / *known, 0), steps.Row(i))
