@@ -1,6 +1,7 @@
 package ica
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 // setting is the weights for a piece of the stream.
 type setting struct {
 	fresh    stretch     // the piece, less what has had weights before
+	length   int         // of the whole piece
 	hold     stretch     // the weights are reached at its start, and leave at its end
 	rows     cmat.Matrix // for each lane its weights, then its offset; empty if they stay as they were
 	R        cmat.Matrix // the antennas' covariance
@@ -23,6 +25,18 @@ func (s setting) centre() float64 { return float64(s.fresh.from+s.fresh.to) / 2 
 // follows reports whether s carries the same stations as the setting before, and has only drifted from it.
 func (s setting) follows(before setting) bool {
 	return s.drifted && slices.EqualFunc(s.stations, before.stations, func(a, b Station) bool { return a.ID == b.ID && a.Lane == b.Lane })
+}
+
+// towards returns the frames over which the weights move on to the next setting, of those that a drift would take. The
+// covariance may have passed a station's quiet lead-in or tail for a drift, but the fits show it. And a piece much longer
+// than its neighbour has stood still.
+func (s setting) towards(next setting, drift stretch) stretch {
+	at := next.fresh.from
+	over := stretch{at - int64(next.length), at + int64(s.length)}
+	if !next.follows(s) {
+		over = cut{at: at, louder: cmp.Compare(len(next.stations), len(s.stations))}.ramp()
+	}
+	return stretch{max(over.from, drift.from), min(over.to, drift.to)}
 }
 
 // absurd returns the input from which a value is damage: 100 dB over the loudest antenna.
@@ -43,6 +57,7 @@ type schedule struct {
 	ramps   []ramp
 	end     int64 // the last knot's frame
 
+	last   setting
 	recent []setting   // as fitted, for smoothing those to come
 	rows   cmat.Matrix // at the last knot
 	base   *affine     // the same, ready to apply
@@ -73,7 +88,12 @@ func (s *schedule) extend(settings []setting) {
 }
 
 func (s *schedule) add(next setting, rows cmat.Matrix) {
-	if rows.Rows > 0 {
+	if next.drifted && s.base != nil {
+		over := s.last.towards(next, stretch{s.end, next.hold.from})
+		s.rampTo(over.from, nil, s.last.stations)
+		next.hold.from = max(over.to, s.end+grain/4)
+	}
+	if s.last = next; rows.Rows > 0 {
 		base, change := newAffine(rows), (*affine)(nil)
 		if s.ofWords {
 			base.roundToWords(next, rows)

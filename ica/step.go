@@ -164,7 +164,7 @@ func (l *Learner) begin(from int64, end cut) {
 
 // advance learns from the piece that began at from and goes at least to end, and adds its setting.
 func (l *Learner) advance(from int64, end cut, open bool) {
-	piece, s := stretch{from, end.at}, setting{fresh: stretch{l.read, end.at}}
+	piece, s := stretch{from, end.at}, setting{fresh: stretch{l.read, end.at}, length: int(end.at - from)}
 	// Under a drift the weights move from the middle of one piece to the middle of the next.
 	half := int64(min(s.fresh.len()/2, l.options.LookAhead/4))
 	s.hold = stretch{s.fresh.from + half, s.fresh.to - half}
