@@ -353,3 +353,40 @@ func BenchmarkLoss(b *testing.B) {
 		})
 	}
 }
+
+// A cheap transmitter's oscillator leaks before and after its pulses.
+func TestBurstsWithAQuietLeadInAreSeparatedFromTheirFirstPulse(t *testing.T) {
+	const n, from, to, lead = 130_000, 40_000, 90_000, 2500
+	for seed := range uint64(8) {
+		stations := with(on(28, sim.OOK, sim.OOK), func(k int, s *sim.Station) {
+			s.SymbolRate, s.Duty, s.On = 3e3+900*float64(k), 0.3, during(from+700*int64(k), to-900*int64(k))
+			s.Steering = []complex128{1, cmplx.Rect(1, float64(seed)+2*float64(k))}
+		})
+		for _, s := range stations {
+			stations = append(stations, sim.Station{
+				Modulation: sim.Gaussian, SNR: 10, Bandwidth: 1e6, Steering: s.Steering, On: during(s.On[0].From-lead, s.On[0].To+lead),
+			})
+		}
+		rec := sim.Record(sim.Scene{Antennas: 2, Samples: n, Seed: seed, Stations: stations})
+		r := separate(t, rec.Received, Options{})
+		for k := range 2 {
+			for _, at := range []int{from + 700, to - 900 - 8000} {
+				// The station's own leak bounds this at about 18 dB.
+				if _, sinr := rec.Best(k, r.lanes, at, at+8000); sinr < 14 {
+					t.Errorf("seed %d: station %d has %.1f dB from %d", seed, k, sinr, at)
+				}
+			}
+		}
+	}
+}
+
+func TestAWeakStationThatJoinsFadingOnesIsCounted(t *testing.T) {
+	const n, joins = 200_000, 100_000
+	stations := with(on(20, sim.QPSK, sim.FM, sim.FSK), func(_ int, s *sim.Station) { s.Doppler = 20 })
+	stations[2].SNR, stations[2].On = 5, during(joins, n)
+	r := separate(t, sim.Record(sim.Scene{Antennas: 4, Samples: n, Seed: 1, Stations: stations}).Received, Options{})
+	first := slices.IndexFunc(r.spans, func(s Span) bool { return len(s.Stations) == 3 })
+	if first < 0 || math.Abs(float64(r.spans[first].Start-joins)) > 3000 {
+		t.Errorf("it is on from span %d, of %+v", first, r.spans[max(first, 0)])
+	}
+}

@@ -165,10 +165,12 @@ func (r *reader) lockCarrier(span stretch, coarse turn) {
 	miss, P := r.spin(r.x, 2*span.len()/notchLength)
 	frequency := coarse.frequency + miss/float64(c.teeth*c.pitch)
 
-	// The line does not tell the carrier from its image half the band away; a carrier's own power does.
+	// The line does not tell the carrier from its image half the band away; a carrier's own power does. A few slow pulses
+	// may have passed for twins, so the notch needs either two carriers, or twins over the whole span.
 	for _, image := range []float64{0, 0.5} {
 		probe := turn{on: true, frequency: frequency + image, notched: true, phasor: coarse.phasor}
-		if cmat.CountEigenvaluesOver(probe.apply(mix(&r.x, V, y), c), leastCarrier) > 0 {
+		carriers := cmat.CountEigenvaluesOver(probe.apply(mix(&r.x, V, y), c), leastCarrier)
+		if carriers > 1 || carriers == 1 && twinned(P, y.Len(), twinShare/4) {
 			r.turn = probe
 			return
 		}

@@ -27,16 +27,23 @@ func (s setting) follows(before setting) bool {
 	return s.drifted && slices.EqualFunc(s.stations, before.stations, func(a, b Station) bool { return a.ID == b.ID && a.Lane == b.Lane })
 }
 
-// towards returns the frames over which the weights move on to the next setting, of those that a drift would take. The
-// covariance may have passed a station's quiet lead-in or tail for a drift, but the fits show it. And a piece much longer
-// than its neighbour has stood still.
-func (s setting) towards(next setting, drift stretch) stretch {
+// towards returns the most frames over which the weights may move on to the next setting. The covariance can take a
+// station's quiet lead-in or tail for a drift, but the fits show it. And a piece much longer than its neighbour has stood
+// still.
+func (s setting) towards(next setting) stretch {
 	at := next.fresh.from
-	over := stretch{at - int64(next.length), at + int64(s.length)}
-	if !next.follows(s) {
-		over = cut{at: at, louder: cmp.Compare(len(next.stations), len(s.stations))}.ramp()
+	if brief := max(s.length, next.length) < shortestPace; !next.follows(s) && !brief { // a deep fade hides a station briefly
+		return cut{at: at, louder: cmp.Compare(next.loudness(), s.loudness())}.ramp()
 	}
-	return stretch{max(over.from, drift.from), min(over.to, drift.to)}
+	return stretch{at - 3*int64(next.length), at + 3*int64(s.length)}
+}
+
+// loudness returns the sum of the stations' powers.
+func (s setting) loudness() (sum float64) {
+	for _, station := range s.stations {
+		sum += math.Pow(10, station.Level/10)
+	}
+	return sum
 }
 
 // absurd returns the input from which a value is damage: 100 dB over the loudest antenna.
@@ -88,10 +95,12 @@ func (s *schedule) extend(settings []setting) {
 }
 
 func (s *schedule) add(next setting, rows cmat.Matrix) {
-	if next.drifted && s.base != nil {
-		over := s.last.towards(next, stretch{s.end, next.hold.from})
-		s.rampTo(over.from, nil, s.last.stations)
-		next.hold.from = max(over.to, s.end+grain/4)
+	if s.base != nil && rows.Rows > 0 {
+		over := s.last.towards(next)
+		s.rampTo(min(over.from, next.hold.from-grain/2), nil, s.last.stations)
+		if next.drifted {
+			next.hold.from = max(min(over.to, next.hold.from), s.end+grain/4)
+		}
 	}
 	if s.last = next; rows.Rows > 0 {
 		base, change := newAffine(rows), (*affine)(nil)

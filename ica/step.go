@@ -184,6 +184,7 @@ func (l *Learner) advance(from int64, end cut, open bool) {
 		s.hold.from = s.fresh.from + min(half, stepRamp)
 	case goesOn:
 		l.begin(from, end) // twice the frames may show a weaker station
+		s.hold.from = s.fresh.from + min(half, stepRamp)
 	default:
 		l.begin(from, end)
 		l.watching, s.drifted = false, !l.lastCut.abrupt

@@ -121,3 +121,15 @@ func TestInverseRootFindsTheRankAtAnyGains(t *testing.T) {
 		mustEqual(t, "v·a·vᴴ", v.Mul(b).MulH(v.Mul(b)), Identity(rank))
 	}
 }
+
+func TestCountEigenvaluesOverAgreesWithEigen(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 5))
+	for range 200 {
+		n := 1 + r.IntN(16)
+		root, level := random(r, n, r.IntN(n+1)), 0.01+float64(n)*r.Float64()
+		values, _ := Eigen(root.MulH(root))
+		if got, want := CountEigenvaluesOver(root.MulH(root), level), len(slices.DeleteFunc(values, func(v float64) bool { return v <= level })); got != want {
+			t.Fatalf("%d over %g, want %d", got, level, want)
+		}
+	}
+}
