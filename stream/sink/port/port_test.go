@@ -3,6 +3,7 @@ package port_test
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"math"
@@ -56,7 +57,7 @@ func play(t *testing.T, p *port.Ports, err error) *port.Ports {
 }
 
 // dial connects as an rtl_tcp client, and sends pairs of a command and its value.
-func dial(t *testing.T, p *port.Ports, lane int, commands ...uint32) net.Conn {
+func dial(t testing.TB, p *port.Ports, lane int, commands ...uint32) net.Conn {
 	t.Helper()
 	conn, err := net.DialTCP("tcp", nil, p.Addresses()[lane])
 	if err != nil {
@@ -224,5 +225,66 @@ func FuzzCommands(f *testing.F) {
 		if _, err := io.CopyN(io.Discard, conn, 20_000); errors.Is(err, os.ErrDeadlineExceeded) {
 			t.Error("the port has fallen silent")
 		}
+	})
+}
+
+// BenchmarkPorts sends one of two lanes to a client on the loopback, half a second at a time.
+func BenchmarkPorts(b *testing.B) {
+	const frames, blocks, setRate = 15_625, 32, 2
+	lanes := new(dsp.Pool).Get(dsp.Layout{Channels: 2}, 0, frames)
+	for i := range lanes.Samples() {
+		lanes.Samples()[i] = complex64(cmplx.Rect(1e-3, float64(i)))
+	}
+	timeClient := func(b *testing.B, p *port.Ports, take func(frames int) error) {
+		defer p.Close()
+		time.Sleep(50 * time.Millisecond) // for the client to be heard
+		send := func(n int) {
+			for sink := p.Sink(info); n > 0; n-- {
+				_ = sink.Write(lanes, nil)
+				lanes.Start += frames
+			}
+		}
+		for send(1); b.Loop(); { // the one ahead covers a filter's delay
+			if send(blocks); take(blocks*frames) != nil {
+				b.Fatal("the client was cut off")
+			}
+		}
+		b.ReportMetric(float64(b.N)*blocks*frames/1e6/b.Elapsed().Seconds(), "MS/s")
+	}
+	for _, rate := range []float64{info.Rate, 250e3} {
+		b.Run(fmt.Sprint("rtl_tcp at ", rate), func(b *testing.B) {
+			p, err := port.RTLTCP("127.0.0.1:0", 2, info, nil)
+			if err != nil {
+				b.Fatal(err)
+			}
+			conn := dial(b, p, 0, setRate, uint32(rate))
+			timeClient(b, p, func(frames int) error {
+				_, err := io.CopyN(io.Discard, conn, int64(2*float64(frames)*rate/info.Rate))
+				return err
+			})
+		})
+	}
+	b.Run("zmq", func(b *testing.B) {
+		p, err := port.ZMQ("127.0.0.1:0", 2, info)
+		if err != nil {
+			b.Fatal(err)
+		}
+		source, err := zmq.Open(b.Context(), p.Addresses()[0].String(), hw.Settings{Rate: info.Rate}, zmq.Options{Layout: dsp.Layout{Channels: 1}})
+		if err != nil {
+			b.Fatal(err)
+		}
+		defer source.Close()
+		owed := 0
+		timeClient(b, p, func(frames int) error {
+			for owed += frames; owed > 0; {
+				block, err := source.Read(b.Context())
+				if err != nil {
+					return err
+				}
+				owed -= block.Len()
+				block.Release()
+			}
+			return nil
+		})
 	})
 }
