@@ -70,10 +70,8 @@ func (r *reader) findCarrier(span stretch) {
 	if span.len() < notchLength {
 		return
 	}
-	first := span.from + int64(span.len()-notchLength)/2
-	c := stretch{first, first + notchLength}.whole()
-	y := r.read(&r.y, c)
-	V := whitening(covariance(y))
+	c := span.middle(notchLength).whole()
+	y, V := r.readWhite(c)
 	if V.Rows < 2 {
 		return
 	}
@@ -90,6 +88,12 @@ func (r *reader) findCarrier(span stretch) {
 	if carried {
 		r.avoidMirror(span)
 	}
+}
+
+// readWhite returns the frames that c picks, and their whitening.
+func (r *reader) readWhite(c comb) (y dsp.Tile, V cmat.Matrix) {
+	y = r.read(&r.y, c)
+	return y, whitening(covariance(y))
 }
 
 // spin measures how fast the pseudo-covariance of x turns, from those of the given number of equal slots. It returns
@@ -156,8 +160,7 @@ func twinned(P cmat.Matrix, n int, least float64) bool {
 func (r *reader) lockCarrier(span stretch, coarse turn) {
 	const samples = 4096
 	c := span.thin(min(max(span.len()/samples, 1), notchLength/fewestUnderMean), 1, 0)
-	y := r.read(&r.y, c)
-	V := whitening(covariance(y))
+	y, V := r.readWhite(c)
 	if V.Rows < 2 {
 		return
 	}

@@ -149,20 +149,19 @@ func addLoudBands(all []evidence, W cmat.Matrix) {
 func addOwnColour(all []evidence) {
 	const steep, middle = 50, dsp.Bins / 5 // in power; bins on either side of the centre
 	for k := range all {
-		if all[k].noise < loud { // it counts already
+		if all[k].noise < loud || all[k].peaks > 0 || len(all) == 1 { // it counts already, or has nothing to differ from
 			continue
 		}
 		own := all[k].spectrum
 		peak := slices.Index(own[:], slices.Max(own[:])) - bandWidth/2
-		for quiet := -middle; quiet+bandWidth <= middle && len(all) > 1 && all[k].peaks == 0; quiet++ {
-			others := 1.0
-			for j, e := range all {
-				if j != k {
-					others = max(others, e.spectrum.band(peak)/e.spectrum.band(quiet))
-				}
+		fall := func(s *spectrum, quiet int) float64 { return s.band(peak) / s.band(quiet) }
+		for quiet := -middle; quiet+bandWidth <= middle; quiet++ {
+			fallsToo := func(other evidence) bool {
+				return other.spectrum != own && fall(own, quiet) <= steep*fall(other.spectrum, quiet)
 			}
-			if own.band(peak) > steep*others*own.band(quiet) {
+			if fall(own, quiet) > steep && !slices.ContainsFunc(all, fallsToo) {
 				all[k].peaks = own.band(peak) * bandWidth / dsp.Bins
+				break
 			}
 		}
 	}

@@ -19,6 +19,12 @@ type stretch struct{ from, to int64 }
 
 func (s stretch) len() int { return int(s.to - s.from) }
 
+// middle returns the n frames in the middle of s.
+func (s stretch) middle(n int) stretch {
+	first := s.from + int64(s.len()-n)/2
+	return stretch{first, first + int64(n)}
+}
+
 // comb picks frames: teeth of width consecutive frames, one somewhere in each pitch frames.
 type comb struct {
 	from                int64

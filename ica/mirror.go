@@ -31,18 +31,15 @@ func (r *reader) avoidMirror(span stretch) {
 // mirroredAtRest reports whether the receiver is tuned midway between two carriers.
 func (r *reader) mirroredAtRest(span stretch) bool {
 	const least = 0.15 // the product of the carriers' shares of their stations' power
-	y := r.read(&r.y, span.thin(span.len()/notchLength, 1, 0))
-	V := whitening(covariance(y))
+	y, V := r.readWhite(span.thin(span.len()/notchLength, 1, 0))
 	return V.Rows > 1 && twinned(r.pseudoCovariance(mix(&r.x, V, y)), y.Len(), least) && r.mirrored(span, 0)
 }
 
 // mirrored reports whether a span has two carriers that lie evenly on either side of a frequency.
 func (r *reader) mirrored(span stretch, frequency float64) bool {
 	n := min(1<<(bits.Len(uint(span.len()))-1), 2*mostToFit)
-	first := span.from + int64(span.len()-n)/2
-	c := stretch{first, first + int64(n)}.whole()
-	y := r.read(&r.y, c)
-	V := whitening(covariance(y))
+	c := span.middle(n).whole()
+	y, V := r.readWhite(c)
 	if V.Rows < 2 {
 		return false
 	}

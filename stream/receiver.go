@@ -150,7 +150,7 @@ func tune(source *reel, change func(hw.Tuner) error) error {
 	if tuner, ok := source.Source.(hw.Tuner); ok {
 		return change(tuner)
 	}
-	return fmt.Errorf("%s cannot be tuned from here", source.Info().Name)
+	return fmt.Errorf("%s cannot be tuned from here: tune it at its source", source.Info().Name)
 }
 
 // SetGains sets a radio's gains, in dB: one for all channels, or one for each. The take goes on.

@@ -180,7 +180,7 @@ func guard(source string, stage func() error) (err error) {
 		switch cause := recover().(type) {
 		case nil:
 		case interface{ Addr() uintptr }:
-			err = fmt.Errorf("%s: the recording was cut short, or its disk failed, while it was being read", source)
+			err = fmt.Errorf("%s: the recording was cut short, or its disk failed, while it was being read: check both, and run again", source)
 		default:
 			panic(cause)
 		}

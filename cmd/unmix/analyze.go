@@ -78,7 +78,7 @@ func (f *analyzeFlags) analyze(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	if len(a.Stations) == 0 {
-		return errors.New("--plot: there is no station to draw")
+		return errors.New("--plot: there is no station to draw: leave it out, or choose another stretch with --start")
 	}
 	grid, err := a.Figure()
 	if err != nil {

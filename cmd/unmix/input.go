@@ -100,9 +100,9 @@ func (f *inputFlags) check(names []string) error {
 	}
 	switch {
 	case (f.files.Format != nil || f.files.Channels > 0) && radio && !zeroMQ:
-		return errors.New("--format and --channels are for files, - and zmq://: a radio says what it sends")
+		return errors.New("--format and --channels are for files, - and zmq://: a radio says what it sends, so leave them out")
 	case f.files.Start > 0 && radio:
-		return errors.New("--start is for recordings: a radio starts when it is opened")
+		return errors.New("--start is for recordings: a radio starts when it is opened, so leave it out")
 	case (f.radio.Gains != nil || f.radio.PPM != 0 || f.radio.BiasTee) && !radio:
 		return errors.New("--gain, --ppm and --bias-tee are for radios, and none is named: leave them out")
 	case f.zmqTags && !zeroMQ:

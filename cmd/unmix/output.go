@@ -19,6 +19,11 @@ import (
 // pipeBacklog is the seconds of a live stream that wait for a pipe's reader: few, since it stays that late once behind.
 const pipeBacklog = 2
 
+// writableFormats are the sample types that can be written, under the names of most programs and of SigMF.
+var writableFormats = map[string]dsp.Format{
+	"cf32": dsp.CF32, "cs16": dsp.CI16, "ci16": dsp.CI16, "cs8": dsp.CI8, "ci8": dsp.CI8, "cu8": dsp.CU8,
+}
+
 // outputFlags say where the lanes go, and in what form. With none, they go nowhere.
 type outputFlags struct {
 	path   string
@@ -32,10 +37,11 @@ func (f *outputFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.path, "output", "o", "", "write to the folder `DIR`, or with - to standard output")
 	cmd.Flags().Var(&f.only, "only", "with -o -, write only lane N, counted from 1")
 	cmd.Flags().BoolVar(&f.force, "force", false, "replace the results of an earlier run in the folder")
-	choiceFlag(cmd, "out-format", "write the lanes as this `TYPE` (default: cf32)", &f.format, map[string]*sink.Encoding{
-		"cf32": {}, "cs16": {Format: dsp.CI16}, "ci16": {Format: dsp.CI16}, "cs8": {Format: dsp.CI8}, "ci8": {Format: dsp.CI8},
-		"cu8": {Format: dsp.CU8}, "wav": {Format: dsp.CI16, WAV: true},
-	})
+	encodings := map[string]*sink.Encoding{"wav": {Format: dsp.CI16, WAV: true}}
+	for name, format := range writableFormats {
+		encodings[name] = &sink.Encoding{Format: format}
+	}
+	choiceFlag(cmd, "out-format", "write the lanes as this `TYPE` (default: cf32)", &f.format, encodings)
 	modes := map[string]audio.Mode{}
 	for _, mode := range audio.Modes() {
 		modes[string(mode)] = mode
@@ -46,7 +52,7 @@ func (f *outputFlags) register(cmd *cobra.Command) {
 func (f *outputFlags) check() error {
 	switch {
 	case f.only > 0 && f.path != "-":
-		return errors.New("--only picks the lane for -o -; a folder gets a file for each lane")
+		return errors.New("--only picks the lane for -o -; a folder gets a file for each lane, so leave it out")
 	case f.path == "" && (f.format != nil || f.demod != ""):
 		return errors.New("--out-format and --demod say what -o writes: add -o DIR for a folder, or -o - for standard output")
 	case f.demod != "" && f.format != nil && !f.format.WAV:

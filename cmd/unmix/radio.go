@@ -135,7 +135,7 @@ func (f *inputFlags) openRadios(ctx context.Context, names []string) (all []hw.S
 	shared := len(batches) > 1 && len(gains) > 1 // out among the batches
 	switch {
 	case f.files.Loop:
-		return nil, errors.New("--loop is for recordings: a radio has no end")
+		return nil, errors.New("--loop is for recordings: a radio has no end, so leave it out")
 	case shared && len(gains) != len(names):
 		return nil, fmt.Errorf("--gain has %d values for %d inputs: give one for all, or one for each", len(gains), len(names))
 	}

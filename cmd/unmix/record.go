@@ -75,7 +75,7 @@ func (f *recordFlags) record(cmd *cobra.Command, names []string) error {
 	case err != nil && !errors.Is(err, context.Canceled):
 		return err
 	case counts.Out == 0:
-		return fmt.Errorf("%s: no samples came, so nothing was written", info.Name)
+		return fmt.Errorf("%s: no samples came, so nothing was written: check the input, and let it run longer", info.Name)
 	}
 	return nil
 }

@@ -27,7 +27,7 @@ type synthFlags struct {
 	snr, doppler       float64
 	rate, frequency    hertz
 	duration           time.Duration
-	format             string
+	format             dsp.Format
 	seed               uint64
 	force              bool
 }
@@ -58,7 +58,7 @@ Modulations: ` + sim.ModulationNames() + ".",
 	flags.VarP(&f.rate, "rate", "s", "sample rate")
 	flags.VarP(&f.frequency, "frequency", "f", "centre frequency")
 	flags.DurationVar(&f.duration, "duration", time.Second, "length, as a `TIME` such as 250ms or 1m30s")
-	flags.StringVar(&f.format, "format", "cf32", "sample `TYPE`: cf32, cs16, cs8 or cu8")
+	choiceFlag(cmd, "format", "sample `TYPE` (default: cf32)", &f.format, writableFormats)
 	flags.Uint64Var(&f.seed, "seed", 1, "another `N` gives another channel, other data and other noise")
 	flags.BoolVar(&f.force, "force", false, "replace the recordings if they exist")
 	return cmd
@@ -94,11 +94,7 @@ func (f *synthFlags) scene() (sim.Scene, error) {
 	rate := float64(f.rate)
 	stations := cmp.Or(int(f.stations), len(f.modulations))
 	samples := math.Round(f.duration.Seconds() * rate)
-	// SigMF's ci is the cs of most other programs.
-	format, err := sigmf.Global{Datatype: strings.Replace(f.format, "cs", "ci", 1)}.Format()
 	switch {
-	case err != nil:
-		return sim.Scene{}, fmt.Errorf("--format %q: choose from cf32, cs16, cs8 and cu8", f.format)
 	case len(f.modulations) == 0:
 		return sim.Scene{}, fmt.Errorf("--modulation: choose from %s", sim.ModulationNames())
 	case stations > dsp.MaxChannels:
@@ -109,7 +105,7 @@ func (f *synthFlags) scene() (sim.Scene, error) {
 
 	scene := sim.Scene{
 		Antennas: int(f.antennas), Rate: rate, Frequency: float64(f.frequency), Samples: int64(samples),
-		Seed: f.seed, Format: format,
+		Seed: f.seed, Format: f.format,
 	}
 	for k := range stations {
 		modulation, err := sim.ParseModulation(f.modulations[k%len(f.modulations)])

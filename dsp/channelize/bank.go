@@ -12,9 +12,9 @@ import (
 	"github.com/unmix-sdr/unmix/dsp"
 )
 
-// Spectrum is the transform of a window of frames, with no taper. A filter whose response lasts no longer than an eighth
+// spectrum is the transform of a window of frames, with no taper. A filter whose response lasts no longer than an eighth
 // of the window either way is exact on the frames from Start up to End.
-type Spectrum struct {
+type spectrum struct {
 	dsp.Tile
 	Origin     int64 // the window's first frame; negative at the start of the stream, where it holds zeros
 	Start, End int64 // the middle three quarters, or less beside a gap or the end
@@ -23,41 +23,41 @@ type Spectrum struct {
 // Flaws counts an input's I and Q values that are not to be trusted. Filtering hides them.
 type Flaws struct{ Clipped, Invalid int64 }
 
-// Bank cuts a stream into overlapping windows and transforms them. One goroutine uses it at a time.
-type Bank struct {
+// bank cuts a stream into overlapping windows and transforms them. One goroutine uses it at a time.
+type bank struct {
 	history dsp.History
 	size    int
 	fft     *dsp.FFT
-	at      int64 // the next Spectrum starts here, or after the gap that does
+	at      int64 // the next spectrum starts here, or after the gap that does
 	flaws   Flaws
 
 	turn, turns int64 // it skips the windows of other Banks' turns
 }
 
-// NewBank returns a Bank whose windows have the given number of frames: a power of two, from 16.
-func NewBank(layout dsp.Layout, size int) *Bank {
-	return &Bank{history: dsp.History{Layout: layout}, size: size, fft: dsp.NewFFT(size), turns: 1}
+// newBank returns a bank whose windows have the given number of frames: a power of two, from 16.
+func newBank(layout dsp.Layout, size int) *bank {
+	return &bank{history: dsp.History{Layout: layout}, size: size, fft: dsp.NewFFT(size), turns: 1}
 }
 
 // Write takes the next block, and with it the caller's hold. A jump in Start is a gap.
-func (b *Bank) Write(block *dsp.Block) { b.history.Add(block) }
+func (b *bank) Write(block *dsp.Block) { b.history.Add(block) }
 
 // End says that there are no more blocks, so that Next gives the rest.
-func (b *Bank) End() { b.history.Ended = true }
+func (b *bank) End() { b.history.Ended = true }
 
-// Share makes the Bank one of several that are given the same blocks, and take turns at their windows.
-func (b *Bank) Share(turn, turns int) { b.turn, b.turns = int64(turn), int64(turns) }
+// Share makes the bank one of several that are given the same blocks, and take turns at their windows.
+func (b *bank) Share(turn, turns int) { b.turn, b.turns = int64(turn), int64(turns) }
 
-func (b *Bank) hop() int64 { return int64(b.size / 4 * 3) }
+func (b *bank) hop() int64 { return int64(b.size / 4 * 3) }
 
-// owns reports whether a frame lies in one of this Bank's turns.
-func (b *Bank) owns(frame int64) bool {
+// owns reports whether a frame lies in one of this bank's turns.
+func (b *bank) owns(frame int64) bool {
 	const frames = 1 << 16 // in a turn, roughly
 	return frame/b.hop()/max(frames/b.hop(), 1)%b.turns == b.turn
 }
 
 // Next sets s to the next spectrum, reusing its memory, and reports whether there was one.
-func (b *Bank) Next(s *Spectrum) bool {
+func (b *bank) Next(s *spectrum) bool {
 	for margin, hop, mine := int64(b.size/8), b.hop(), false; !mine; {
 		start, end := b.history.Unbroken(b.at, math.MaxInt64)
 		origin := start/hop*hop - margin
@@ -73,7 +73,7 @@ func (b *Bank) Next(s *Spectrum) bool {
 	return true
 }
 
-func (b *Bank) transform(s *Spectrum) {
+func (b *bank) transform(s *spectrum) {
 	origin := s.Origin
 	s.Resize(b.history.Layout.Channels, b.size)
 
@@ -87,13 +87,13 @@ func (b *Bank) transform(s *Spectrum) {
 }
 
 // goesOn reports whether the next spectrum will follow on from the last.
-func (b *Bank) goesOn() bool {
+func (b *bank) goesOn() bool {
 	start, _ := b.history.Unbroken(b.at, b.at)
 	return start == b.at && b.owns(start)
 }
 
 // Flaws returns those of all the spectra so far.
-func (b *Bank) Flaws() Flaws { return b.flaws }
+func (b *bank) Flaws() Flaws { return b.flaws }
 
-// Close releases the blocks that the Bank holds.
-func (b *Bank) Close() { b.history.Forget(math.MaxInt64) }
+// Close releases the blocks that the bank holds.
+func (b *bank) Close() { b.history.Forget(math.MaxInt64) }

@@ -19,13 +19,13 @@ const (
 // predict of the noise in it, by weights that are smooth in frequency and in time. docs/cancel.md has the method.
 // One goroutine uses it at a time.
 type Canceller struct {
-	bank       *Bank
+	bank       *bank
 	correlator *correlator
 	planner    *planner
 	beam       *beam
 
-	waiting []*Spectrum // oldest first
-	spare   []*Spectrum
+	waiting []*spectrum // oldest first
+	spare   []*spectrum
 	lead    int // spectra that wait for the first fit; 0 once it is made
 	round   int // spectra from one fit to the next
 	stride  int // one spectrum in this many is measured
@@ -40,7 +40,7 @@ func NewCanceller(layout dsp.Layout, rate float64, live bool) *Canceller {
 	perSecond := rate / float64(size/4*3)
 	stride := max(int(roundSeconds*perSecond/roundSpectra), 1)
 	c := &Canceller{
-		bank:       NewBank(layout, size),
+		bank:       newBank(layout, size),
 		correlator: newCorrelator(layout.Channels, size),
 		planner:    newPlanner(layout.Channels, size/gridBins, rate),
 		beam:       newBeam(layout.Channels, size),
@@ -86,10 +86,10 @@ func (c *Canceller) Next() *dsp.Block {
 	return c.beam.form(s)
 }
 
-// read measures the Bank's next spectrum and queues it, and reports whether there was one.
+// read measures the bank's next spectrum and queues it, and reports whether there was one.
 func (c *Canceller) read() bool {
 	if len(c.spare) == 0 {
-		c.spare = append(c.spare, new(Spectrum))
+		c.spare = append(c.spare, new(spectrum))
 	}
 	s := c.spare[0]
 	if !c.bank.Next(s) {

@@ -55,7 +55,7 @@ func cubicSpline(x float64) float64 {
 }
 
 // steer takes new weights, a row for each cell from the lowest frequency up. A spline round the whole circle of
-// frequencies spreads them over the bins, which keeps even a jump's response within a Spectrum's margins.
+// frequencies spreads them over the bins, which keeps even a jump's response within a spectrum's margins.
 func (b *beam) steer(weights [][]complex128, fade bool) {
 	b.weights, b.old = b.old, b.weights
 	if fade {
@@ -77,7 +77,7 @@ func (b *beam) steer(weights [][]complex128, fade bool) {
 }
 
 // form returns the output's frames in a spectrum.
-func (b *beam) form(s *Spectrum) *dsp.Block {
+func (b *beam) form(s *spectrum) *dsp.Block {
 	frames := b.apply(b.out, b.weights, s)
 	if b.fading > 0 {
 		old := b.apply(b.oldOut, b.old, s)
@@ -96,7 +96,7 @@ func (b *beam) form(s *Spectrum) *dsp.Block {
 }
 
 // apply returns a spectrum's frames under the given weights, as a view of dst.
-func (b *beam) apply(dst, weights dsp.Tile, s *Spectrum) dsp.Tile {
+func (b *beam) apply(dst, weights dsp.Tile, s *spectrum) dsp.Tile {
 	copy(b.terms.Data, s.Data)
 	for antenna := range s.Channels() {
 		re, im := b.terms.IQ(antenna)

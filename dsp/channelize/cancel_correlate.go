@@ -62,7 +62,7 @@ func newCorrelator(antennas, size int) *correlator {
 
 // add is shown every spectrum, and measures those that are wanted. Any abrupt edge would spread a strong station over
 // the band, where it would pass for noise, so windows are tapered and those beside a gap are left out.
-func (c *correlator) add(s *Spectrum, wanted bool) {
+func (c *correlator) add(s *spectrum, wanted bool) {
 	size := s.Len()
 	whole := int(s.End-s.Start) == size/4*3
 	unbroken := whole && s.Start == c.end

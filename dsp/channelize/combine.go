@@ -9,7 +9,7 @@ import (
 	"github.com/unmix-sdr/unmix/dsp/vec"
 )
 
-// Combiner puts channels back at their true frequency, phase and time, on lanes as wide as the input. It is a Bank and
+// Combiner puts channels back at their true frequency, phase and time, on lanes as wide as the input. It is a bank and
 // its Filters in reverse, on the same windows: a small transform for each channel, and a large one back for each lane.
 // One goroutine uses it at a time.
 type Combiner struct {

@@ -17,7 +17,7 @@ type strand struct {
 	fft     *dsp.FFT
 
 	// Gains of the bins round the centre, from the lowest.
-	pass    []float32 // interpolates: flat wherever a Filter of this decimation can be
+	pass    []float32 // interpolates: flat wherever a filter of this decimation can be
 	inside  []float32 // the channel's own width
 	outside []float32 // what that leaves of white noise's power
 
@@ -35,8 +35,8 @@ func newStrand(size int, channel *Channel) *strand {
 		pass: make([]float32, n), inside: make([]float32, n), outside: make([]float32, n),
 	}
 	s.narrow.Resize(1, n)
-	edge := EdgeBins / float64(size)
-	widest, own := Band{Width: 1 / float64(s.step), Edge: edge}, Band{Width: channel.Width, Edge: edge}
+	edge := edgeBins / float64(size)
+	widest, own := passband{Width: 1 / float64(s.step), Edge: edge}, passband{Width: channel.Width, Edge: edge}
 	for i := range n {
 		distance := float64(s.bin+i-n/2)/float64(size) - s.centre
 		gain := own.gain(distance)

@@ -26,7 +26,7 @@ var (
 func passbandTones(start, end int64, channels ...*Channel) *dsp.Block {
 	z := make([]complex64, end-start)
 	for _, c := range channels {
-		reach := c.Width/2 - EdgeBins/float64(combineSize)
+		reach := c.Width/2 - edgeBins/float64(combineSize)
 		for _, frequency := range []float64{c.Centre - reach, c.Centre + reach/7, c.Centre + reach} {
 			for i := range z {
 				z[i] += complex64(cmplx.Rect(1, 2*math.Pi*math.Remainder(frequency*float64(start+int64(i)), 1)))
@@ -38,11 +38,11 @@ func passbandTones(start, end int64, channels ...*Channel) *dsp.Block {
 
 // addExtracted filters a channel out of a block, and adds it to a lane.
 func addExtracted(c *Combiner, lane int, channel *Channel, input *dsp.Block) {
-	bank := NewBank(combineLayout, combineSize)
-	filter := NewFilter(combineSize, channel.Decimation, Band{channel.Centre, channel.Width, EdgeBins / float64(combineSize)})
+	bank := newBank(combineLayout, combineSize)
+	filter := newFilter(combineSize, channel.Decimation, passband{channel.Centre, channel.Width, edgeBins / float64(combineSize)})
 	bank.Write(input)
 	bank.End()
-	for s, pool := new(Spectrum), new(dsp.Pool); bank.Next(s); {
+	for s, pool := new(spectrum), new(dsp.Pool); bank.Next(s); {
 		if b := filter.Extract(nil, pool, *s); b != nil {
 			c.Add(lane, channel, b)
 			b.Release()

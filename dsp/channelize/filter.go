@@ -8,14 +8,14 @@ import (
 	"github.com/unmix-sdr/unmix/dsp/vec"
 )
 
-// EdgeBins is the narrowest edge whose response fits a Spectrum's margins, to −80 dB.
-const EdgeBins = 24
+// edgeBins is the narrowest edge whose response fits a spectrum's margins, to −80 dB.
+const edgeBins = 24
 
-// Band is a stretch of frequencies. Nothing passes outside its Width, which includes an Edge on either side.
-type Band struct{ Centre, Width, Edge float64 }
+// passband is a stretch of frequencies. Nothing passes outside its Width, which includes an Edge on either side.
+type passband struct{ Centre, Width, Edge float64 }
 
 // gain returns the response at a distance from the centre.
-func (b Band) gain(distance float64) float32 {
+func (b passband) gain(distance float64) float32 {
 	table := edgeTable()
 	x := min(max((b.Width/2-math.Abs(distance))/b.Edge, 0), 1) * edgeSteps
 	i := min(int(x), edgeSteps-1)
@@ -26,7 +26,7 @@ const edgeSteps = 1024
 
 // edgeTable rises from 0 to 1 as the integral of a bell that is as brief in time as Kaiser's window.
 var edgeTable = sync.OnceValue(func() *[edgeSteps + 1]float64 {
-	const beta = math.Pi * EdgeBins / 8 // its main lobe then ends an eighth of a window away
+	const beta = math.Pi * edgeBins / 8 // its main lobe then ends an eighth of a window away
 	var table [edgeSteps + 1]float64
 	for i := range edgeSteps {
 		u := (2*float64(i)+1)/edgeSteps - 1
@@ -38,27 +38,27 @@ var edgeTable = sync.OnceValue(func() *[edgeSteps + 1]float64 {
 	return &table
 })
 
-// Filter takes a band out of a Bank's spectra: shifted to 0 Hz, decimated, with unit gain and no delay.
-type Filter struct {
+// filter takes a band out of a bank's spectra: shifted to 0 Hz, decimated, with unit gain and no delay.
+type filter struct {
 	decimation int
 	fft        *dsp.FFT
-	band       Band
+	band       passband
 	bin        int       // nearest to the centre
 	gains      []float32 // of the bins round it, in the order of a transform
 	narrow     dsp.Tile
 }
 
-// NewFilter returns a Filter for spectra of the given size. Its frame m is the input's frame m·decimation, a power of
+// newFilter returns a filter for spectra of the given size. Its frame m is the input's frame m·decimation, a power of
 // two up to an eighth of the size.
-func NewFilter(size, decimation int, band Band) *Filter {
+func newFilter(size, decimation int, band passband) *filter {
 	n := size / decimation
-	f := &Filter{decimation: decimation, fft: dsp.NewFFT(n), gains: make([]float32, n)}
+	f := &filter{decimation: decimation, fft: dsp.NewFFT(n), gains: make([]float32, n)}
 	f.SetBand(band)
 	return f
 }
 
-// SetBand changes the band, which is no wider than 1/decimation, and has edges of EdgeBins or more.
-func (f *Filter) SetBand(band Band) {
+// SetBand changes the band, which is no wider than 1/decimation, and has edges of edgeBins or more.
+func (f *filter) SetBand(band passband) {
 	n := len(f.gains)
 	size := float64(n * f.decimation)
 	f.band, f.bin = band, int(math.Round(band.Centre*size))
@@ -80,7 +80,7 @@ func eachRun(centre, reach, wideSize, narrowSize int, do func(wide, narrow, run 
 
 // Extract appends the band's frames in consecutive spectra to a CF32 block that they follow on from, and returns it. If
 // that is nil, it begins one from the pool, unless there are no such frames.
-func (f *Filter) Extract(b *dsp.Block, pool *dsp.Pool, spectra ...Spectrum) *dsp.Block {
+func (f *filter) Extract(b *dsp.Block, pool *dsp.Pool, spectra ...spectrum) *dsp.Block {
 	start, end := f.frame(spectra[0].Start), f.frame(spectra[len(spectra)-1].End)
 	if start == end {
 		return b
@@ -96,13 +96,13 @@ func (f *Filter) Extract(b *dsp.Block, pool *dsp.Pool, spectra ...Spectrum) *dsp
 	return b
 }
 
-// frame returns the first of the Filter's frames at or after one of the input's.
-func (f *Filter) frame(input int64) int64 {
+// frame returns the first of the filter's frames at or after one of the input's.
+func (f *filter) frame(input int64) int64 {
 	return (input + int64(f.decimation) - 1) / int64(f.decimation)
 }
 
 // pass returns the band's frames in a spectrum.
-func (f *Filter) pass(s *Spectrum) dsp.Tile {
+func (f *filter) pass(s *spectrum) dsp.Tile {
 	n, step := len(f.gains), int64(f.decimation)
 	start, end := f.frame(s.Start), f.frame(s.End)
 	f.narrow.Resize(s.Channels(), n)

@@ -30,7 +30,7 @@ const (
 // It gathers spectra into looks, and holds three. A station that shows in the middle look gets a channel before the
 // oldest is handed out, so the channel begins with a look's worth of noise, and its width is judged on a look or more.
 type Scanner struct {
-	bank      *Bank
+	bank      *bank
 	looks     [3]look // oldest first
 	given     int     // spectra of the oldest look that have been handed out
 	surveyed  bool    // all three looks are complete
@@ -55,7 +55,7 @@ func NewScanner(layout dsp.Layout, rate float64) *Scanner {
 	hertz := max(min(1/rate, 1/32e3), 1/(bin*float64(size)))
 
 	s := &Scanner{
-		bank:      NewBank(layout, size),
+		bank:      newBank(layout, size),
 		breaks:    []int64{0},
 		meter:     newMeter(layout.Channels, size),
 		following: newFollowing(size, hertz, int(math.Ceil(holdSeconds/(hop*float64(spectra))))),
@@ -150,7 +150,7 @@ func (s *Scanner) makeDo() {
 	}
 }
 
-// Size returns the frames in a window of the Scanner's Bank.
+// Size returns the frames in a window of the Scanner's bank.
 func (s *Scanner) Size() int { return s.bank.size }
 
 // Close releases the blocks that the Scanner holds.

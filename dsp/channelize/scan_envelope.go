@@ -53,7 +53,7 @@ func newEnvelopes() (e envelopes) {
 }
 
 // compare returns the sums of the envelopes of the 2^order bins round two frequencies on one antenna.
-func (e *envelopes) compare(s *Spectrum, antenna int, centres [2]float64, order int, gain float32) pairSums {
+func (e *envelopes) compare(s *spectrum, antenna int, centres [2]float64, order int, gain float32) pairSums {
 	n := 1 << order
 	e.bands.Resize(len(centres), n)
 	re, im := s.IQ(antenna)

@@ -17,10 +17,10 @@ const (
 // track is a channel and what is known of its station.
 type track struct {
 	*Channel
-	reach float64 // of the station's core from the centre
-	level float64 // the station's, as lately heard
-	heard int     // the last survey that found the station
-	band  Band    // zero unless open
+	reach float64  // of the station's core from the centre
+	level float64  // the station's, as lately heard
+	heard int      // the last survey that found the station
+	band  passband // zero unless open
 }
 
 func (t *track) isOpen() bool { return t.band.Width > 0 }
@@ -38,7 +38,7 @@ type following struct {
 }
 
 func newFollowing(size int, hertz float64, hold int) *following {
-	return &following{size: size, hertz: hertz, edge: EdgeBins / float64(size), hold: hold}
+	return &following{size: size, hertz: hertz, edge: edgeBins / float64(size), hold: hold}
 }
 
 // apart reports whether two frequencies are the centres of different open channels.
@@ -119,7 +119,7 @@ func (f *following) start(s station) *track {
 		f.opened++
 		t.ID = f.opened
 	}
-	t.reach, t.level, t.band = 0, 0, Band{t.Centre, t.Width, f.edge}
+	t.reach, t.level, t.band = 0, 0, passband{t.Centre, t.Width, f.edge}
 	f.open = append(f.open, t)
 	return t
 }
@@ -137,7 +137,7 @@ func (f *following) remember(centre, width float64) *track {
 }
 
 // band returns as much of a channel as its neighbours leave it: the gap between two cores is shared equally.
-func (f *following) band(t *track) Band {
+func (f *following) band(t *track) passband {
 	half := t.Width / 2
 	for _, other := range f.open {
 		distance := math.Abs(other.Centre - t.Centre)
@@ -145,7 +145,7 @@ func (f *following) band(t *track) Band {
 			half = min(half, (distance+t.reach-other.reach+f.edge)/2)
 		}
 	}
-	return Band{t.Centre, 2 * max(half, f.edge), f.edge}
+	return passband{t.Centre, 2 * max(half, f.edge), f.edge}
 }
 
 // pieces appends those of the open channels, and closes the ones that have long been silent, or all.
@@ -153,7 +153,7 @@ func (f *following) pieces(dst []Piece, last bool) []Piece {
 	for _, t := range f.open {
 		piece := Piece{Channel: t.Channel, Last: last || f.surveys-t.heard > f.hold, band: t.band}
 		if dst = append(dst, piece); piece.Last {
-			t.band = Band{}
+			t.band = passband{}
 		}
 	}
 	f.open = slices.DeleteFunc(f.open, func(t *track) bool { return !t.isOpen() })

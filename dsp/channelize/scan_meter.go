@@ -11,8 +11,8 @@ const scanBins = 4
 
 // look is a run of spectra and their power.
 type look struct {
-	spectra  []Spectrum
-	measured []*Spectrum // those of them that are summed below
+	spectra  []spectrum
+	measured []*spectrum // those of them that are summed below
 	power    []float64   // of each cell, as the power a frame of white noise that would give as much
 	squares  []float64   // of the same
 	typical  []float64   // a typical bin's power on each antenna
@@ -20,7 +20,7 @@ type look struct {
 
 func newLook(spectra, antennas, cells int) look {
 	return look{
-		spectra: make([]Spectrum, 0, spectra),
+		spectra: make([]spectrum, 0, spectra),
 		power:   make([]float64, cells), squares: make([]float64, cells), typical: make([]float64, antennas),
 	}
 }
@@ -56,7 +56,7 @@ func newMeter(antennas, size int) *meter {
 }
 
 // add adds a spectrum's power to a look's.
-func (m *meter) add(l *look, s *Spectrum) {
+func (m *meter) add(l *look, s *spectrum) {
 	size := s.Len()
 	var sum, live float64
 	for antenna := range m.gains {

@@ -11,7 +11,7 @@ type Sweep struct {
 	Passed     int     // channels so far that were not followed because MaxChannels were
 	Flaws      Flaws   // of the input so far
 
-	spectra []Spectrum
+	spectra []spectrum
 	antenna int // the quietest
 }
 
@@ -20,7 +20,7 @@ type Piece struct {
 	Channel *Channel
 	Last    bool // the channel closes; if it opens again, its frames show a gap
 
-	band Band // what its neighbours leave it
+	band passband // what its neighbours leave it
 }
 
 // Background returns the spectra of the quietest antenna, as one CF32 channel in which the bins of the stream's window k
@@ -36,7 +36,7 @@ func (w *Sweep) Background(pool *dsp.Pool) *dsp.Block {
 
 // Cutter cuts one channel out of sweeps. The zero value is ready.
 type Cutter struct {
-	filter *Filter
+	filter *filter
 	pool   dsp.Pool
 }
 
@@ -44,7 +44,7 @@ type Cutter struct {
 // The caller releases the block.
 func (c *Cutter) Cut(w *Sweep, p Piece) *dsp.Block {
 	if c.filter == nil {
-		c.filter = NewFilter(w.spectra[0].Len(), p.Channel.Decimation, p.band)
+		c.filter = newFilter(w.spectra[0].Len(), p.Channel.Decimation, p.band)
 	} else if c.filter.band != p.band {
 		c.filter.SetBand(p.band)
 	}

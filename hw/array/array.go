@@ -142,7 +142,7 @@ func (a *Array) SetGains(dB []float64) error {
 // eachTuner changes all the sources, or none if any is not a tuner.
 func (a *Array) eachTuner(change func(t hw.Tuner, channels int) error) error {
 	if i := slices.IndexFunc(a.sources, func(s hw.Source) bool { _, ok := s.(hw.Tuner); return !ok }); i >= 0 {
-		return fmt.Errorf("%s cannot be tuned from here", a.sources[i].Info().Name)
+		return fmt.Errorf("%s cannot be tuned from here: tune it at its source", a.sources[i].Info().Name)
 	}
 	for _, source := range a.sources {
 		if err := change(source.(hw.Tuner), source.Info().Layout.Channels); err != nil {

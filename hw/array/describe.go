@@ -35,7 +35,7 @@ func Describe(sources []hw.Info, o Options) (hw.Info, error) {
 			return hw.Info{}, fmt.Errorf("%s: tuned to %s, but the inputs before it to %s: an array has one frequency, which --frequency can set",
 				s.Name, hertz(s.Frequency), hertz(all.Frequency))
 		case all.Layout.Channels > dsp.MaxChannels:
-			return hw.Info{}, fmt.Errorf("%s: makes %d channels in all, but unmix takes at most %d", s.Name, all.Layout.Channels, dsp.MaxChannels)
+			return hw.Info{}, fmt.Errorf("%s: makes %d channels in all, but unmix takes at most %d: name fewer inputs", s.Name, all.Layout.Channels, dsp.MaxChannels)
 		}
 	}
 	warnOfLengths(sources)

@@ -53,7 +53,7 @@ type archive struct {
 // describeArchive describes the recordings that an archive's collection lists or, without one, all in order of name.
 func describeArchive(e extent, o Options) (parts []*description, err error) {
 	if e.pipe {
-		return nil, fmt.Errorf("%s: an archive cannot be read from a pipe", e.path)
+		return nil, fmt.Errorf("%s: an archive cannot be read from a pipe: save it to a file", e.path)
 	}
 	a := &archive{path: e.path, members: map[string]extent{}}
 	if err := e.use(a.list); err != nil {
@@ -66,7 +66,7 @@ func describeArchive(e extent, o Options) (parts []*description, err error) {
 	case len(collections) > 1:
 		return nil, fmt.Errorf("%s: the archive has %d collections: unpack it, and name one", e.path, len(collections))
 	case len(metas) < 1 || len(metas) > dsp.MaxChannels:
-		return nil, fmt.Errorf("%s: the archive has %d %s files, but unmix takes 1 to %d channels", e.path, len(metas), sigmf.MetaSuffix, dsp.MaxChannels)
+		return nil, fmt.Errorf("%s: the archive has %d %s files, but unmix takes 1 to %d channels: unpack it, and name some", e.path, len(metas), sigmf.MetaSuffix, dsp.MaxChannels)
 	}
 	for _, meta := range metas {
 		stem, name := sigmf.Stem(meta), e.path
@@ -131,7 +131,7 @@ func (a *archive) label(name string) string { return fmt.Sprintf("%s: %q", a.pat
 func (a *archive) find(name string) (extent, error) {
 	e, ok := a.members[filepath.ToSlash(name)]
 	if !ok {
-		return e, fmt.Errorf("%s is not a file of the archive", a.label(name))
+		return e, fmt.Errorf("%s is not a file of the archive: pack it again, with all its recordings", a.label(name))
 	}
 	return e, nil
 }

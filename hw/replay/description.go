@@ -66,7 +66,7 @@ func (d *description) end() int64 { return d.segments[len(d.segments)-1].end() }
 func (d *description) setLayout(stored *SampleType, channels int64) error {
 	if wanted := int64(d.options.Channels); wanted != 0 && wanted != channels {
 		if d.planar {
-			return fmt.Errorf("its %d channels lie one after another, so --channels cannot make %d of them", channels, wanted)
+			return fmt.Errorf("its %d channels lie one after another, so --channels cannot make %d of them: leave it out", channels, wanted)
 		}
 		channels = wanted
 	}
@@ -74,7 +74,7 @@ func (d *description) setLayout(stored *SampleType, channels int64) error {
 		return errors.New("the sample type is unknown: give it with --format, such as cu8, cs16 or cf32")
 	}
 	if channels < 1 || channels > dsp.MaxChannels {
-		return fmt.Errorf("%d channels, but unmix takes 1 to %d", channels, dsp.MaxChannels)
+		return fmt.Errorf("%d channels, but unmix takes 1 to %d: check the header, or give --channels", channels, dsp.MaxChannels)
 	}
 	d.layout = dsp.Layout{Format: d.stored.format, Channels: int(channels)}
 	return nil
@@ -131,7 +131,7 @@ func (d *description) settle() error {
 	}
 	d.first = int64(min(math.Round(max(o.Start, 0).Seconds()*d.rate), endless))
 	if d.first >= d.end() {
-		return fmt.Errorf("--start %v is past the end: the recording lasts %v", o.Start, d.length())
+		return fmt.Errorf("--start %v is past the end: the recording lasts %v, so start earlier", o.Start, d.length())
 	}
 	return nil
 }

@@ -123,7 +123,7 @@ func (disk) find(path string) (extent, error) {
 	case err != nil:
 		return extent{}, err
 	case stat.IsDir():
-		return extent{}, fmt.Errorf("%s: is a folder, not a recording", path)
+		return extent{}, fmt.Errorf("%s: is a folder, not a recording: name a file in it", path)
 	case stat.Mode().IsRegular():
 		return extent{path: path, size: stat.Size()}, nil
 	default:

@@ -48,7 +48,7 @@ func describeFrames(paths []string, o Options) (*description, error) {
 		if err != nil {
 			return nil, err
 		} else if e.pipe {
-			return nil, fmt.Errorf("%s: frames cannot be read from a pipe", r.path)
+			return nil, fmt.Errorf("%s: frames cannot be read from a pipe: save them to a file", r.path)
 		}
 		if err := e.use(r.addFile); err != nil {
 			return nil, about(r.path, err)

@@ -86,7 +86,7 @@ func readNPYHeader(h *head, file *io.SectionReader) (a npyArray, err error) {
 		at, length = atLength+2, int64(le.Uint16(h[atLength:]))
 	}
 	if length > maxNPYHeader {
-		return a, fmt.Errorf("the NumPy header has %d bytes, and the limit is %d", length, maxNPYHeader)
+		return a, fmt.Errorf("the NumPy header has %d bytes, and the limit is %d: save the array again with numpy.save", length, maxNPYHeader)
 	}
 	text := make([]byte, length)
 	if _, err := file.ReadAt(text, at); err != nil {
@@ -94,7 +94,7 @@ func readNPYHeader(h *head, file *io.SectionReader) (a npyArray, err error) {
 	}
 	dtype, order, shape := npyType.FindSubmatch(text), npyFortran.FindSubmatch(text), npyShape.FindSubmatch(text)
 	if order == nil || shape == nil {
-		return a, errors.New("the NumPy header is damaged: it lacks the shape or the order")
+		return a, errors.New("the NumPy header is damaged: it lacks the shape or the order, so save the array again")
 	}
 	if dtype == nil {
 		return a, errors.New("the array does not hold plain numbers: save it as complex64")

@@ -56,7 +56,7 @@ func (r *reader) turnTo(path string) error {
 		return nil
 	}
 	open := os.Open
-	if path == Stdin {
+	if path == stdin {
 		open = openStdin
 	}
 	file, err := open(path)
@@ -185,7 +185,7 @@ func (r *reader) interleave(b *dsp.Block, s *segment) error {
 func (r *reader) readAt(dst []byte, offset int64) error {
 	_, err := r.file.ReadAt(dst, offset)
 	if errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s: the file was cut short while being read", r.opened)
+		return fmt.Errorf("%s: the file was cut short while being read: run again once nothing else writes to it", r.opened)
 	}
 	return err
 }
@@ -211,7 +211,7 @@ func (r *reader) fillFromPipe(ctx context.Context, b *dsp.Block, offset int64) e
 	case r.at > r.first:
 		return io.EOF
 	case r.first > 0:
-		return fmt.Errorf("%s: --start %v is past the end", r.name, r.options.Start)
+		return fmt.Errorf("%s: --start %v is past the end: start earlier", r.name, r.options.Start)
 	default:
 		return fmt.Errorf("%s: %w", r.name, errNoSamples)
 	}

@@ -69,9 +69,9 @@ func describeAll(paths []string, o Options) (parts []*description, err error) {
 	for i, path := range paths {
 		var found []*description
 		switch {
-		case path == Stdin && slices.Contains(paths[:i], Stdin):
+		case path == stdin && slices.Contains(paths[:i], stdin):
 			return nil, errors.New("standard input can be read only once: name it once, with --channels for all that it holds")
-		case path == Stdin:
+		case path == stdin:
 			found, err = one(describeStdin(o))
 		case i == firstIQF:
 			found, err = one(describeFrames(paths, o))
@@ -82,7 +82,7 @@ func describeAll(paths []string, o Options) (parts []*description, err error) {
 			return nil, plain(err)
 		}
 		if parts = append(parts, found...); len(parts) > dsp.MaxChannels {
-			return nil, fmt.Errorf("%s: makes more than %d channels, which is the most that unmix takes", path, dsp.MaxChannels)
+			return nil, fmt.Errorf("%s: makes more than %d channels, which is the most that unmix takes: name fewer inputs", path, dsp.MaxChannels)
 		}
 	}
 	shortest := int64(endless)
@@ -110,7 +110,7 @@ func (d *description) open() (hw.Source, error) {
 	case d.rate == 0:
 		return nil, about(d.name, errNoRate)
 	case d.options.Loop && d.pipe:
-		return nil, fmt.Errorf("%s: a pipe cannot be looped", d.name)
+		return nil, fmt.Errorf("%s: a pipe cannot be looped: save it to a file, or leave out --loop", d.name)
 	}
 	r, err := newReader(d, !d.options.Live)
 	switch {

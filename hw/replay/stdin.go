@@ -12,8 +12,8 @@ import (
 	"golang.org/x/term"
 )
 
-// Stdin is the path that stands for standard input.
-const Stdin = "-"
+// stdin is the path that stands for standard input.
+const stdin = "-"
 
 func describeStdin(o Options) (*description, error) {
 	var missing []string
@@ -29,7 +29,7 @@ func describeStdin(o Options) (*description, error) {
 	if missing != nil {
 		return nil, fmt.Errorf("standard input has no header: say what it holds with %s", strings.Join(missing, ", "))
 	}
-	d := &description{options: o, name: "standard input", kind: "raw", path: Stdin, pipe: true, files: []string{os.Stdin.Name()}}
+	d := &description{options: o, name: "standard input", kind: "raw", path: stdin, pipe: true, files: []string{os.Stdin.Name()}}
 	if err := d.setLayout(nil, 0); err != nil {
 		return nil, about(d.name, err)
 	}

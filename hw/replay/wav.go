@@ -47,7 +47,7 @@ func parseWAV(d *description, _ *head, file *io.SectionReader) error {
 		var err error
 		switch {
 		case !ok && w.frames == 0:
-			return errors.New("the WAV file holds no samples: its data chunk is empty or missing")
+			return errors.New("the WAV file holds no samples: its data chunk is empty or missing, so record or copy it again")
 		case !ok:
 			return nil
 		case idle == maxChunks:

@@ -127,7 +127,7 @@ func ParseMetadata(r *io.SectionReader) (*Metadata, error) {
 		return nil, err
 	}
 	if m.Global.Datatype == "" {
-		return nil, errors.New("not SigMF metadata: it has no global object with a core:datatype")
+		return nil, errors.New("not SigMF metadata: it has no global object with a core:datatype, so add one or name another file")
 	}
 	return m, nil
 }
@@ -144,13 +144,13 @@ func ParseCollection(r *io.SectionReader) (stems []string, err error) {
 	}
 	streams := file.Collection.Streams
 	if len(streams) < 1 || len(streams) > dsp.MaxChannels {
-		return nil, fmt.Errorf("core:streams lists %d recordings, but unmix takes 1 to %d channels", len(streams), dsp.MaxChannels)
+		return nil, fmt.Errorf("core:streams lists %d recordings, but unmix takes 1 to %d channels: name the recordings themselves", len(streams), dsp.MaxChannels)
 	}
 	for i, text := range streams {
 		// The standard's prose has objects, and its schema pairs of a name and a hash.
 		var stream struct{ Name string }
 		if json.Unmarshal(text, &stream) != nil && json.Unmarshal(text, &[]any{&stream.Name}) != nil || stream.Name == "" {
-			return nil, fmt.Errorf("entry %d of core:streams has no name", i+1)
+			return nil, fmt.Errorf("entry %d of core:streams has no name: give it that of its recording", i+1)
 		}
 		stems = append(stems, Stem(stream.Name))
 	}

@@ -23,8 +23,8 @@ const (
 	Carrier             // unmodulated
 )
 
-// RollOff is the excess bandwidth of the root-raised-cosine pulses.
-const RollOff = 0.35
+// rollOff is the excess bandwidth of the root-raised-cosine pulses.
+const rollOff = 0.35
 
 var modulationNames = [...]string{
 	QPSK: "qpsk", BPSK: "bpsk", PSK8: "8psk", QAM16: "16qam", FM: "fm", AM: "am", SSB: "ssb", FSK: "fsk", OOK: "ook",

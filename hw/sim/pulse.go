@@ -19,8 +19,8 @@ type pulse [pulsePhases][pulseSpan]float32
 
 var rootRaisedCosine = sync.OnceValue(func() *pulse {
 	return tabulate(func(t float64) float64 {
-		x := 4 * RollOff * t
-		return (math.Sin(math.Pi*t*(1-RollOff)) + x*math.Cos(math.Pi*t*(1+RollOff))) / (t * (1 - x*x))
+		x := 4 * rollOff * t
+		return (math.Sin(math.Pi*t*(1-rollOff)) + x*math.Cos(math.Pi*t*(1+rollOff))) / (t * (1 - x*x))
 	})
 })
 

@@ -50,7 +50,7 @@ func share(z []complex128, lo, hi float64) (part float64) {
 
 func TestModulations(t *testing.T) {
 	const offset, baud, width = 50e3, 137e3, 200e3
-	const shaped = baud * (1 + RollOff) / 2
+	const shaped = baud * (1 + rollOff) / 2
 	for _, c := range []struct {
 		modulation     Modulation
 		fourth, pseudo float64 // E|z|⁴ and |E z²|, about the carrier
