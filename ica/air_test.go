@@ -390,3 +390,17 @@ func TestAWeakStationThatJoinsFadingOnesIsCounted(t *testing.T) {
 		t.Errorf("it is on from span %d, of %+v", first, r.spans[max(first, 0)])
 	}
 }
+
+func TestAStationEndsThoughItsLastPulsesFollowACut(t *testing.T) {
+	const n, ends = 140_000, 75_500
+	for seed := range uint64(6) {
+		stations := on(14, sim.BPSK, sim.OOK)
+		stations[0].On, stations[1].On, stations[1].SNR = during(25_000, ends-500), during(45_000, ends+20*int64(seed)), 34
+		r := separate(t, sim.Record(sim.Scene{Antennas: 4, Samples: n, Seed: seed, Stations: stations}).Received, Options{LookAhead: 4096})
+		for _, span := range r.spans {
+			if len(span.Stations) > 0 && span.Start > ends+2*longestPause {
+				t.Fatalf("seed %d: a station is on at %d", seed, span.Start)
+			}
+		}
+	}
+}

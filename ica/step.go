@@ -35,7 +35,7 @@ func (l *Learner) step(now int64, last bool) {
 	stirred, drifted := true, false
 	if l.watching && !l.reader.turn.on {
 		stirred, drifted = l.watch.check(stretch{l.read, now})
-		stirred = stirred || l.watch.hushed(&l.run)
+		stirred = stirred || l.run.hushed(l.watch.latest())
 	}
 	drifted = drifted || l.run.trend.drifted
 	if expired := l.open && l.lifetime > 0 && end.at-l.run.span.from > l.lifetime; expired && !drifted {
@@ -89,6 +89,9 @@ func (l *Learner) lookCloser(now int64, end cut, last, drifted bool) {
 	from, cuts, decided := span.from, l.series.cuts(), false
 	// Too little follows a cut in the margin to tell a jump from a drift, so it waits for the next step.
 	cuts = slices.DeleteFunc(cuts, func(c cut) bool { return !c.abrupt && c.at > end.at })
+	if grains := l.series.len(); l.open && len(cuts) == 0 && grains > longestPause/grain {
+		drifted = drifted || l.run.hushed(l.series.mean(grains-longestPause/grain, grains))
+	}
 	if l.open && drifted && len(cuts) == 0 { // with no cut to explain it, a drift outdates the run
 		l.open, l.lastCut = false, cut{}
 		from = max(from, l.read-hindsight, min(l.read, (end.at-l.lifetime)/grain*grain))

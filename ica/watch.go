@@ -68,21 +68,8 @@ func (w *watch) check(span stretch) (stirred, drifted bool) {
 	return stirred || woke, drifted
 }
 
-// hushed reports whether a station has fallen silent by the last group that was checked. One group is too little to show
-// that against the jitter, since a power can fall by no more than it has.
-func (w *watch) hushed(r *run) bool {
-	const most = 0.1 // of its power, which chance does not go under
-	if r.W.Rows == 0 {
-		return false
-	}
-	z := mix(&w.x, r.W, w.y.Slice(w.y.Len()-groupSize, w.y.Len()))
-	for k, f := range r.findings {
-		if meanPower(z, k) < min(f.silence(), most) {
-			return true
-		}
-	}
-	return false
-}
+// latest returns the covariance of the last group that was checked.
+func (w *watch) latest() cmat.Matrix { return covariance(w.y.Slice(w.y.Len()-groupSize, w.y.Len())) }
 
 // look whitens the glances at span into w.x, and returns the number of groups.
 func (w *watch) look(span stretch) int {
