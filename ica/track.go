@@ -47,7 +47,7 @@ func (f *fitter) onlyNoise(s *sample, rows cmat.Matrix) bool {
 	}
 	z := mix(&f.z, rows, s.x)
 	for k := range rows.Rows {
-		if chi2, _, _ := shape(z.IQ(k)); chi2*float64(z.Len()) > stillOn {
+		if chi2, _, _ := shape(z.IQ(k)); chi2*float64(z.Len()) > significant*3/4 {
 			return false
 		}
 	}
