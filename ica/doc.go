@@ -10,7 +10,8 @@
 // [Update] and an [Orthogonalization]. A [Solver] runs such an algorithm on any [Objective], [Certify] says what kind of
 // point it has reached, and [StabilityOf] says whether a nonlinearity can hold a source.
 //
-// The package does no I/O, starts no goroutines and reads no clock: the same samples always give the same output.
+// The package does no I/O, starts no goroutines and reads no clock: the same samples always give the same output, with
+// or without the second core that a [Pair] lends.
 //
 // # Notation
 //

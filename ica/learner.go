@@ -64,7 +64,7 @@ func (l *Learner) Learn(b *dsp.Block) {
 	if b.Layout.Channels != l.options.Channels {
 		panic("ica: a block with the wrong number of channels")
 	}
-	l.schedule.ofWords = b.Layout.Format == dsp.CI16 && vec.FastWords()
+	l.schedule.ofWords = b.Layout.Format == dsp.CI16 && b.Layout.Channels > 1 && vec.FastWords() // one channel must pass exactly
 	l.waiting = append(l.waiting, l.backlog.add(b.Retain()))
 	for l.backlog.end-l.schedule.end >= int64(l.options.LookAhead) && !l.abandoned() {
 		l.step(l.schedule.end+int64(l.options.LookAhead), false)

@@ -31,8 +31,8 @@ func (s setting) follows(before setting) bool {
 // station's quiet lead-in or tail for a drift, but the fits show it. And a piece much longer than its neighbour has stood
 // still.
 func (s setting) towards(next setting) stretch {
-	at := next.fresh.from
-	if brief := max(s.length, next.length) < shortestPace; !next.follows(s) && !brief { // a deep fade hides a station briefly
+	at, brief := next.fresh.from, max(s.length, next.length) < shortestPace // as when a deep fade hides a station
+	if !next.follows(s) && !brief {
 		return cut{at: at, louder: cmp.Compare(next.loudness(), s.loudness())}.ramp()
 	}
 	return stretch{at - 3*int64(next.length), at + 3*int64(s.length)}
@@ -96,11 +96,7 @@ func (s *schedule) extend(settings []setting) {
 
 func (s *schedule) add(next setting, rows cmat.Matrix) {
 	if s.base != nil && rows.Rows > 0 {
-		over := s.last.towards(next)
-		s.rampTo(min(over.from, next.hold.from-grain/2), nil, s.last.stations)
-		if next.drifted {
-			next.hold.from = max(min(over.to, next.hold.from), s.end+grain/4)
-		}
+		next.hold.from = s.linger(next)
 	}
 	if s.last = next; rows.Rows > 0 {
 		base, change := newAffine(rows), (*affine)(nil)
@@ -117,6 +113,16 @@ func (s *schedule) add(next setting, rows cmat.Matrix) {
 		s.rows, s.base, s.absurd = rows, base, next.absurd()
 	}
 	s.rampTo(next.hold.to, nil, next.stations)
+}
+
+// linger keeps the weights until they should leave for the next setting, and returns where they should reach it.
+func (s *schedule) linger(next setting) int64 {
+	over := s.last.towards(next)
+	s.rampTo(min(over.from, next.hold.from-grain/2), nil, s.last.stations)
+	if !next.drifted {
+		return next.hold.from
+	}
+	return max(min(over.to, next.hold.from), s.end+grain/4)
 }
 
 func (s *schedule) rampTo(frame int64, change *affine, stations []Station) {
