@@ -404,3 +404,13 @@ func TestAStationEndsThoughItsLastPulsesFollowACut(t *testing.T) {
 		}
 	}
 }
+
+func TestACarrierAFewHertzOffCentreIsNoDrift(t *testing.T) {
+	const n = 200_000
+	for seed := range uint64(3) {
+		stations := on(25, sim.FM, sim.OOK, sim.FSK)
+		stations[1].Offset, stations[1].Duty, stations[1].SymbolRate = 6, 0.25, 40e3
+		rec := sim.Record(sim.Scene{Antennas: 3, Samples: n, Seed: seed, Stations: stations})
+		separate(t, rec.Received, Options{}).mustLoseAtMost(t, rec, 0, n, 0.5)
+	}
+}

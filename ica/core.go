@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/vec"
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
@@ -31,10 +32,21 @@ func (f *fitter) separate(s *sample, before cmat.Matrix) cmat.Matrix {
 		return theta
 	}
 
+	z := f.pair.mix(&f.z, theta, s.x)
+	if pair := entangled(z.Slice(0, min(z.Len(), fewestToStep)), &f.subset); pair != nil && !f.thorough {
+		theta = theta.Clone()
+		theta.Put(pair, askew(2).Mul(theta.Pick(pair)))
+		if again := f.climb(s.x, f.method, theta); again.value() > f.core.value() {
+			f.core = again
+		}
+		theta = f.core.Theta
+		z = f.pair.mix(&f.z, theta, s.x)
+	}
+
 	// Keyed stations that kurtosis has left mixed spend more time near zero than noise does.
 	const perhapsKeyed = 0.3
 	surelyKeyed := gaussianQuiet + math.Sqrt(significant*gaussianQuietVariance/float64(s.x.Len()))
-	z, anyKeyed := f.pair.mix(&f.z, theta, s.x), false
+	anyKeyed := false
 	keyed := indices(theta.Rows, func(k int) bool {
 		quiet := quietness(z.IQ(k))
 		anyKeyed = anyKeyed || quiet > surelyKeyed
@@ -45,6 +57,32 @@ func (f *fitter) separate(s *sample, before cmat.Matrix) cmat.Matrix {
 		theta.Put(keyed, f.climb(mix(&f.subset, rows, s.x), Method{Contrast: quiet{}}, askew(len(keyed))).Theta.Mul(rows))
 	}
 	return theta
+}
+
+// entangled returns two outputs on which a climb may have stopped at a saddle, or nil. Between two stations that are evenly
+// mixed the gradient vanishes too (Erdogan, section V), and their powers then vary together as much as each varies alone.
+func entangled(z dsp.Tile, scratch *dsp.Tile) (pair []int) {
+	const least = 0.15 // kurtosis
+	p, n := z.Channels(), float64(z.Len())
+	scratch.Resize(p, z.Len())
+	powers := vec.Matrix{Rows: p, Cols: z.Len(), Stride: scratch.Stride, Data: scratch.Data}
+	for k := range p {
+		re, im := z.IQ(k)
+		vec.Power(powers.Row(k), re, im)
+		vec.Affine(powers.Row(k), powers.Row(k), float32(n/(vec.Sum(powers.Row(k))+silence)), -1)
+	}
+	sums, most := make([]float64, p*p), 0.0
+	vec.Correlate(sums, powers, powers)
+	for i := range p {
+		for j := range i {
+			first, second, cross := sums[i*p+i]/n-1, sums[j*p+j]/n-1, sums[i*p+j]/n
+			// This is 0 for two stations that are apart, and 1 for two that are evenly mixed.
+			if ratio := 2 * cross / (first + second); first*second > square(least) && ratio > max(most, 0.5) {
+				pair, most = []int{i, j}, ratio
+			}
+		}
+	}
+	return pair
 }
 
 // climb runs a method from theta.

@@ -92,6 +92,8 @@ func (f *fitter) newtonUnder(V, theta cmat.Matrix, y dsp.Tile) (steps cmat.Matri
 				cmat.AddScaled(steps.Row(i), c*complex(kurtosis[i]*kurtosis[j]*cmat.Power(c)/2, 0), theta.Row(j))
 			}
 		}
+		// Along its own row a step only turns the phase, as it does for a carrier a few hertz off centre.
+		cmat.AddScaled(steps.Row(i), -cmat.Dot(steps.Row(i), theta.Row(i)), theta.Row(i))
 		cmat.Scale(steps.Row(i), complex(-1/information[i], 0))
 		cmat.Scale(steps.Row(i), complex(1/math.Sqrt(1+4*cmat.Energy(steps.Row(i))), 0)) // at most 1/2
 	}

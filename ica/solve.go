@@ -33,6 +33,8 @@ type Solution struct {
 	Converged bool
 }
 
+func (s Solution) value() float64 { return s.Trace[len(s.Trace)-1].Value }
+
 // Iteration is one point of a run.
 type Iteration struct {
 	Value   float64 // of the objective; with Deflation, over the rows so far
@@ -215,7 +217,7 @@ func (s Solver) deflate(objective Objective, start cmat.Matrix) Solution {
 		for i := range one.Trace {
 			one.Trace[i].Value += found
 		}
-		found = one.Trace[len(one.Trace)-1].Value
+		found = one.value()
 		whole.Trace, whole.Converged = slices.Concat(whole.Trace, one.Trace), whole.Converged && one.Converged
 	}
 	return whole
