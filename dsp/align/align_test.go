@@ -290,3 +290,16 @@ func TestAntennasRuledByDifferentStationsOnACrystalEach(t *testing.T) {
 		}
 	}
 }
+
+func TestReceiversThatHearTwoStationsInTheSameRatio(t *testing.T) {
+	const n, start = 200_000, 3000.45
+	for seed := range uint64(6) {
+		y := air(seed, n,
+			sim.Station{Modulation: sim.QPSK, SNR: 22, SymbolRate: rate / 4, Steering: []complex128{1, 1}},
+			sim.Station{Modulation: sim.FM, SNR: 22, Bandwidth: rate / 6, Offset: 9e3, Steering: []complex128{1, cmplx.Rect(1, 2.3)}})
+		r := run(t, align.Options{}, y[0], receive(y[1], n, 0, func(u float64) float64 { return u - start }), nil)
+		if o := r.status.Receivers[1]; math.Abs(o.Start-start) > 0.06 || math.Abs(o.Lag-start) > 0.06 {
+			t.Errorf("seed %d: %+v", seed, o)
+		}
+	}
+}

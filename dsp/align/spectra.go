@@ -4,8 +4,6 @@ import (
 	"math"
 	"math/cmplx"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/unmix-sdr/unmix/dsp"
 )
 
@@ -106,73 +104,4 @@ func (s *spectra) against(before *spectra) (late, variance, likeness float64) {
 	// A station that has come adds coherence where there was none.
 	likeness = min(cmplx.Abs(turned(&weighted, late))/total, 2*theirs/(ours+1e-30), 1)
 	return late, 1.5 * (1/s.looks + 1/before.looks) / (second - first*first/total + 1e-9), likeness
-}
-
-// late returns the lag that is left, and its variance. A lag tilts the phase across the band, but so do the stations'
-// own phases where their spectra differ, by up to several frames: the peak of the correlation will not do.
-func (s *spectra) late() (frames, variance float64) {
-	frames, variance = s.bySlope()
-	if closer, v := s.byMixture(); v < variance {
-		return closer, v
-	}
-	return frames, variance
-}
-
-// bySlope takes the lag from the slope of the phase between nearby bins, so that the bins that one station has to itself
-// decide.
-func (s *spectra) bySlope() (frames, variance float64) {
-	const (
-		apart     = 3 // bins: past the window's main lobe
-		perRadian = dsp.Bins / (2 * math.Pi * apart)
-		uncancel  = 0.25 // share of the slopes' scatter that is taken for bias
-	)
-	var slopes [dsp.Bins]complex128
-	var sum complex128
-	for bin := range dsp.Bins {
-		next := (bin + apart) % dsp.Bins
-		if radians(next) > radians(bin) && s.precision(bin) > 0 && s.precision(next) > 0 {
-			slopes[bin] = cmplx.Rect(1/(1/s.precision(bin)+1/s.precision(next)), cmplx.Phase(s.cross[next]*cmplx.Conj(s.cross[bin])))
-			sum += slopes[bin]
-		}
-	}
-	total, scatter := 1e-9, 0.0
-	for _, slope := range slopes {
-		total += cmplx.Abs(slope)
-		scatter += cmplx.Abs(slope) * square(cmplx.Phase(slope*cmplx.Conj(sum)))
-	}
-	return -cmplx.Phase(sum) * perRadian, square(perRadian) * (1/s.looks + uncancel*scatter) / total
-}
-
-// byMixture finds the lag for up to two stations. Their cross-spectrum is then, at the true lag, a fixed blend of the two
-// power spectra and the noise's. The variance grows with how badly that fits.
-func (s *spectra) byMixture() (frames, variance float64) {
-	var basis [3][dsp.Bins]float64
-	var values [dsp.Bins]complex128
-	total := 0.0
-	for bin, v := range s.cross {
-		weight := math.Sqrt(s.looks / (s.ours[bin]*s.theirs[bin]*(1-s.coherence(bin)) + 1e-30))
-		basis[0][bin], basis[1][bin], basis[2][bin] = weight*s.ours[bin], weight*s.theirs[bin], weight
-		values[bin] = v * complex(weight, 0)
-		total += power(values[bin])
-	}
-	var along [len(basis)][dsp.Bins]complex128
-	for k := range basis {
-		for j := range k {
-			floats.AddScaled(basis[k][:], -floats.Dot(basis[k][:], basis[j][:]), basis[j][:])
-		}
-		floats.Scale(1/(floats.Norm(basis[k][:], 2)+1e-30), basis[k][:])
-		for bin, v := range values {
-			along[k][bin] = v * complex(basis[k][bin], 0)
-		}
-	}
-	misfit := func(frames float64) float64 { // a χ², with a complex degree of freedom for each bin
-		return total - power(turned(&along[0], frames)) - power(turned(&along[1], frames)) - power(turned(&along[2], frames))
-	}
-	frames, sharpness := summit(-reach, reach, func(frames float64) float64 { return -misfit(frames) })
-	if sharpness <= 0 {
-		return 0, math.Inf(1)
-	}
-	// The power spectra's own noise can raise the misfit tenfold; more is a third station.
-	excess := max(misfit(frames)/dsp.Bins, 1)
-	return frames, excess * square(max(excess/10, 1)) / sharpness
 }
