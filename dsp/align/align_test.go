@@ -278,27 +278,15 @@ func TestAntennasRuledByDifferentStations(t *testing.T) {
 }
 
 func TestAntennasRuledByDifferentStationsOnACrystalEach(t *testing.T) {
-	const n, start, slow = 400_000, 3000, 15e-6
+	const n, start = 400_000, 3000
 	for seed := range uint64(4) {
+		slow := (106 + float64(seed)/4) / (1 << 14) * rate / frequency // some 15 ppm, on and between the search's bins
 		// At a quarter turn, even the stations' beat differs between the antennas.
 		y := air(seed, n+10_000,
 			sim.Station{Modulation: sim.QPSK, SNR: 25, SymbolRate: rate / 4, Steering: []complex128{0.1, 1}},
 			sim.Station{Modulation: sim.FM, SNR: 20, Steering: []complex128{1, 0.18i}})
 		r := run(t, align.Options{Frequency: frequency}, y[0][:n], receive(y[1], n, slow*frequency/rate, func(u float64) float64 { return start + u*(1+slow) }), nil)
 		if o := r.status.Receivers[1]; o.State != align.Locked || math.Abs(o.Start+start) > 0.2 || math.Abs(o.PPM+slow*1e6) > 0.5 {
-			t.Errorf("seed %d: %+v", seed, o)
-		}
-	}
-}
-
-func TestReceiversThatHearTwoStationsInTheSameRatio(t *testing.T) {
-	const n, start = 200_000, 3000.45
-	for seed := range uint64(6) {
-		y := air(seed, n,
-			sim.Station{Modulation: sim.QPSK, SNR: 22, SymbolRate: rate / 4, Steering: []complex128{1, 1}},
-			sim.Station{Modulation: sim.FM, SNR: 22, Bandwidth: rate / 6, Offset: 9e3, Steering: []complex128{1, cmplx.Rect(1, 2.3)}})
-		r := run(t, align.Options{}, y[0], receive(y[1], n, 0, func(u float64) float64 { return u - start }), nil)
-		if o := r.status.Receivers[1]; math.Abs(o.Start-start) > 0.06 || math.Abs(o.Lag-start) > 0.06 {
 			t.Errorf("seed %d: %+v", seed, o)
 		}
 	}

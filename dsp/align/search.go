@@ -156,5 +156,9 @@ func (s *searcher) carrier(reference, follower *dsp.History, m match, limit floa
 	if reach := int(min(limit, 0.5) * size); reach < size/2 {
 		clear(heights[reach+1 : size-reach])
 	}
-	return math.Remainder(float64(slices.Index(heights, slices.Max(heights)))/size, 1)
+	// Half a bin would be a whole turn over the longest measurement, so take the top of a parabola.
+	peak := slices.Index(heights, slices.Max(heights))
+	height := func(k int) float64 { return math.Sqrt(float64(heights[(peak+k+size)%size])) }
+	between := (height(1) - height(-1)) / (2*(2*height(0)-height(1)-height(-1)) + 1e-30)
+	return math.Remainder((float64(peak)+between)/size, 1)
 }
