@@ -33,9 +33,9 @@ func (f *fitter) separate(s *sample, before cmat.Matrix) cmat.Matrix {
 	}
 
 	z := f.pair.mix(&f.z, theta, s.x)
-	if pair := entangled(z.Slice(0, min(z.Len(), fewestToStep)), &f.subset); pair != nil && !f.thorough {
+	if two := entangled(z.Slice(0, min(z.Len(), fewestToStep)), &f.subset); two != nil && !f.thorough {
 		theta = theta.Clone()
-		theta.Put(pair, askew(2).Mul(theta.Pick(pair)))
+		theta.Put(two, askew(2).Mul(theta.Pick(two)))
 		if again := f.climb(s.x, f.method, theta); again.value() > f.core.value() {
 			f.core = again
 		}
@@ -61,7 +61,7 @@ func (f *fitter) separate(s *sample, before cmat.Matrix) cmat.Matrix {
 
 // entangled returns two outputs on which a climb may have stopped at a saddle, or nil. Between two stations that are evenly
 // mixed the gradient vanishes too (Erdogan, section V), and their powers then vary together as much as each varies alone.
-func entangled(z dsp.Tile, scratch *dsp.Tile) (pair []int) {
+func entangled(z dsp.Tile, scratch *dsp.Tile) (two []int) {
 	const least = 0.15 // kurtosis
 	p, n := z.Channels(), float64(z.Len())
 	scratch.Resize(p, z.Len())
@@ -78,11 +78,11 @@ func entangled(z dsp.Tile, scratch *dsp.Tile) (pair []int) {
 			first, second, cross := sums[i*p+i]/n-1, sums[j*p+j]/n-1, sums[i*p+j]/n
 			// This is 0 for two stations that are apart, and 1 for two that are evenly mixed.
 			if ratio := 2 * cross / (first + second); first*second > square(least) && ratio > max(most, 0.5) {
-				pair, most = []int{i, j}, ratio
+				two, most = []int{i, j}, ratio
 			}
 		}
 	}
-	return pair
+	return two
 }
 
 // climb runs a method from theta.
