@@ -30,12 +30,13 @@ type affine struct {
 
 // newAffine takes a row for each lane: its weights, then its offset.
 func newAffine(rows cmat.Matrix) *affine {
-	m := realForm(nil, rows.H())
+	columns := rows.H()
+	m := realForm(nil, columns)
 	inputs := m.Rows - 2
 	return &affine{
 		Mixer:  vec.NewMixer(vec.Dense(m.Data, inputs, m.Cols), m.Row(inputs)),
 		matrix: m,
-		limit:  float32(min(dsp.Absurd, math.MaxFloat32/64/rows.H().Slice(0, inputs/2).Norm())),
+		limit:  float32(min(dsp.Absurd, math.MaxFloat32/64/columns.Slice(0, inputs/2).Norm())),
 	}
 }
 

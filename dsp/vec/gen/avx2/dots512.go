@@ -28,9 +28,6 @@ func (p precision) square(a, b cursor) square {
 	}, a, b)
 
 	// Each round halves the vectors, and the partial sums that each product has in one.
-	shuffle := func(instruction func(...Op), choice U8) func(...Op) {
-		return func(ops ...Op) { instruction(append([]Op{choice}, ops...)...) }
-	}
 	round := func(evens, odds, add func(...Op)) {
 		for i := range len(sums) / 2 {
 			even, odd := ZMM(), ZMM()
@@ -41,7 +38,7 @@ func (p precision) square(a, b cursor) square {
 		}
 		sums = sums[:len(sums)/2]
 	}
-	evenQuarters, oddQuarters := shuffle(VSHUFF32X4, 0x88), shuffle(VSHUFF32X4, 0xdd)
+	evenQuarters, oddQuarters := pickQuarters(0x88), pickQuarters(0xdd)
 	totals := square{ZMM(), ZMM()}
 	if p.step < broadLanes {
 		round(VUNPCKLPD, VUNPCKHPD, VADDPD)

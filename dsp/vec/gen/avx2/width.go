@@ -96,11 +96,16 @@ func (w width) transposeFours(v [4]VecVirtual) (t [4]VecVirtual) {
 	return t
 }
 
+// pickQuarters returns the instruction that takes two chosen quarters from each of two broad vectors.
+func pickQuarters(choice U8) func(...Op) {
+	return func(ops ...Op) { VSHUFF32X4(append([]Op{choice}, ops...)...) }
+}
+
 // interleaveFours returns the first four floats of each of v, then the next four of each, and so on.
 func (w width) interleaveFours(v [4]VecVirtual) (t [4]VecVirtual) {
 	pick := func(choice U8) func(...Op) {
 		if w.lanes == broadLanes {
-			return func(ops ...Op) { VSHUFF32X4(append([]Op{choice}, ops...)...) }
+			return pickQuarters(choice)
 		}
 		return func(ops ...Op) { VPERM2F128(choice, ops[0], ops[1], ops[2]) }
 	}
