@@ -27,14 +27,12 @@ type turn struct {
 	on        bool
 	frequency float64 // cycles a frame
 	notched   bool
-
-	phasor dsp.Tile
 }
 
-// apply turns the frames y that c picked, and returns the covariance of what the notch took out of them.
-func (t *turn) apply(y dsp.Tile, c comb) cmat.Matrix {
-	t.phasor.Resize(1, y.Len())
-	cos, sin := t.phasor.IQ(0)
+// tune turns the frames y that c picked, and returns the covariance of what the notch took out of them.
+func (r *reader) tune(t turn, y dsp.Tile, c comb) cmat.Matrix {
+	r.phasor.Resize(1, y.Len())
+	cos, sin := r.phasor.IQ(0)
 	for k := range c.teeth {
 		start := float64(c.tooth(k) - c.from)
 		for i := range c.width {
@@ -77,11 +75,10 @@ func (r *reader) findCarrier(span stretch) {
 	}
 	lines, carried := r.squareLines(mix(&r.x, V, y)), hasLine(r.x)
 	for _, line := range lines {
-		probe := turn{frequency: line / 2}
-		probe.apply(mix(&r.x, V, y), c)
+		r.tune(turn{frequency: line / 2}, mix(&r.x, V, y), c)
 		miss, P := r.spin(r.x, 2)
 		if twinned(P, notchLength, twinShare) {
-			r.lockCarrier(span, turn{frequency: probe.frequency + miss/notchLength})
+			r.lockCarrier(span, line/2+miss/notchLength)
 			break
 		}
 	}
@@ -157,24 +154,24 @@ func twinned(P cmat.Matrix, n int, least float64) bool {
 }
 
 // lockCarrier refines a carrier until it holds over the whole span, and turns by it if that is needed.
-func (r *reader) lockCarrier(span stretch, coarse turn) {
+func (r *reader) lockCarrier(span stretch, coarse float64) {
 	const samples = 4096
 	c := span.thin(min(max(span.len()/samples, 1), notchLength/fewestUnderMean), 1, 0)
 	y, V := r.readWhite(c)
 	if V.Rows < 2 {
 		return
 	}
-	coarse.apply(mix(&r.x, V, y), c)
+	r.tune(turn{frequency: coarse}, mix(&r.x, V, y), c)
 	miss, P := r.spin(r.x, 2*span.len()/notchLength)
-	frequency := coarse.frequency + miss/float64(c.teeth*c.pitch)
+	frequency := coarse + miss/float64(c.teeth*c.pitch)
 
 	// The line does not tell the carrier from its image half the band away; a carrier's own power does. A few slow pulses
 	// may have passed for twins, so the notch needs either two carriers, or twins over the whole span.
 	for _, image := range []float64{0, 0.5} {
-		probe := turn{on: true, frequency: frequency + image, notched: true, phasor: coarse.phasor}
-		carriers := cmat.CountEigenvaluesOver(probe.apply(mix(&r.x, V, y), c), leastCarrier)
+		trial := turn{on: true, frequency: frequency + image, notched: true}
+		carriers := cmat.CountEigenvaluesOver(r.tune(trial, mix(&r.x, V, y), c), leastCarrier)
 		if carriers > 1 || carriers == 1 && twinned(P, y.Len(), twinShare/4) {
-			r.turn = probe
+			r.turn = trial
 			return
 		}
 	}

@@ -53,9 +53,8 @@ func (s series) bisect(from, to int) []int {
 	}
 	k = min(max(from+1+k, from+shortestPiece), to-shortestPiece)
 	var early, late []int
-	if pair := s.pair; pair != nil && 4*min(k-from, to-k) > max(to-from, 4*worthSharing) {
-		s.pair = nil // it serves one goroutine at a time
-		pair(func() { early = s.bisect(from, k) }, func() { late = s.bisect(k, to) })
+	if 4*min(k-from, to-k) > max(to-from, 4*worthSharing) {
+		s.pair.both(func() { early = s.bisect(from, k) }, func() { late = s.bisect(k, to) })
 	} else {
 		early, late = s.bisect(from, k), s.bisect(k, to)
 	}

@@ -59,6 +59,9 @@ type finding struct {
 	carrier     float64 // the power of its carrier that was taken out before learning, over that of the rest
 	ownsMean    bool    // the mean of its output is that carrier
 	trackable   bool    // it is one station, of an envelope so steady that kurtosis alone can follow it
+
+	sinr    float64 // as a ratio; this and the verdict are set in an estimate alone
+	verdict Verdict
 }
 
 // variance returns the error of its weights, for each dimension, after one independent sample.

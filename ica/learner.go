@@ -16,23 +16,15 @@ type Learner struct {
 	options Options
 	backlog backlog
 	waiting []held // for their weights
+	frozen  bool
 
-	read     int64 // frames given to a run
-	open     bool  // the run may go on past read
-	watching bool  // and it has settled
-	frozen   bool
-	lastCut  cut   // where the piece that goes on past read began
-	lifetime int64 // of a run, where the last was ended by a drift, which shows only once it has done harm; or 0
-	pace     int   // the most frames in a piece, where the weights wander; or 0
-
-	reader   reader
+	*walker
+	scout    *walker
 	series   surveyor
 	watch    watch
-	run      run
-	offset   offset
 	lanes    lanes
 	stations []Station
-	settings []setting // of the step under way
+	settings []setting // of the last step
 	schedule schedule
 }
 
@@ -42,12 +34,12 @@ func NewLearner(o Options) (*Learner, error) {
 	if err != nil {
 		return nil, err
 	}
+	o.Pair = o.Pair.nestable()
 	l := &Learner{options: o, lanes: newLanes(o.Lanes, o.Channels)}
-	l.reader.frames, l.watch.reader = &l.backlog, &l.reader
-	l.run = run{reader: &l.reader, offset: &l.offset, fitter: fitter{method: o.Method, pair: o.Pair}}
-	l.backlog.pair, l.series.pair = o.Pair, o.Pair
+	l.walker, l.scout = newWalker(&l.options, &l.backlog), newWalker(&l.options, &l.backlog)
+	l.series.pair = o.Pair
 	for part := range l.series.halves {
-		l.series.halves[part].frames = oneStage{&l.backlog, part}
+		l.series.halves[part].frames = &gatherer{backlog: &l.backlog}
 	}
 	return l, nil
 }
@@ -66,24 +58,15 @@ func (l *Learner) Learn(b *dsp.Block) {
 	}
 	l.schedule.ofWords = b.Layout.Format == dsp.CI16 && b.Layout.Channels > 1 && vec.FastWords() // one channel must pass exactly
 	l.waiting = append(l.waiting, l.backlog.add(b.Retain()))
-	for l.backlog.end-l.schedule.end >= int64(l.options.LookAhead) && !l.abandoned() {
+	for l.backlog.end-l.schedule.end >= int64(l.options.LookAhead) && !l.options.abandoned() {
 		l.step(l.schedule.end+int64(l.options.LookAhead), false)
 	}
 }
 
 // Flush decides the weights of every block that is waiting, as at the end of the stream. The stream may go on after it.
 func (l *Learner) Flush() {
-	if l.schedule.end < l.backlog.end && !l.abandoned() {
+	if l.schedule.end < l.backlog.end && !l.options.abandoned() {
 		l.step(l.backlog.end, true)
-	}
-}
-
-func (l *Learner) abandoned() bool {
-	select {
-	case <-l.options.Abandon:
-		return true
-	default:
-		return false
 	}
 }
 

@@ -43,7 +43,7 @@ func (r *reader) mirrored(span stretch, frequency float64) bool {
 	if V.Rows < 2 {
 		return false
 	}
-	(&turn{frequency: frequency}).apply(mix(&r.x, V, y), c)
+	r.tune(turn{frequency: frequency}, mix(&r.x, V, y), c)
 	shares := lineShares(r.x)
 	for bin := 2; bin < n/2-1; bin++ { // closer carriers are twins
 		// The sidebands of a tone are such lines too, but come from one direction.

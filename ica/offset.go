@@ -11,7 +11,8 @@ import (
 )
 
 // offset tracks the antennas' mean, the receivers' DC spikes, with a Kalman filter. It outlasts runs: a spike belongs
-// to the receiver, and a short piece alone would mistake its stations' own chance mean for one.
+// to the receiver, and a short piece alone would mistake its stations' own chance mean for one. A copy made between
+// pieces is independent of the original.
 type offset struct {
 	mean        []complex128
 	uncertainty cmat.Matrix // the covariance of its error
@@ -61,7 +62,7 @@ func (o *offset) update(R cmat.Matrix) {
 		surprise := V.MulVec(miss.Data)
 		if cmat.Energy(surprise) < float64(changed+2*V.Rows) {
 			gain := o.uncertainty.MulH(V)
-			cmat.AddScaled(o.mean, 1, gain.MulVec(surprise))
+			o.mean = cmat.FromRows(o.mean).Plus(1, cmat.FromRows(gain.MulVec(surprise))).Data
 			o.uncertainty = o.uncertainty.Plus(-1, gain.MulH(gain))
 			return
 		}

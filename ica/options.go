@@ -40,3 +40,12 @@ func (o Options) complete() (Options, error) {
 	}
 	return o, o.Method.check()
 }
+
+func (o *Options) abandoned() bool {
+	select {
+	case <-o.Abandon:
+		return true
+	default:
+		return false
+	}
+}

@@ -9,6 +9,29 @@ import (
 // halves of its larger sums, and decides the same with it as without.
 type Pair func(first, second func())
 
+// both runs two functions, in turn if there is no Pair.
+func (p Pair) both(first, second func()) {
+	if p == nil {
+		first()
+		second()
+		return
+	}
+	p(first, second)
+}
+
+// nestable returns a Pair that its own two functions may call. Both cores are busy then, so theirs run in turn.
+func (p Pair) nestable() Pair {
+	free := p
+	return func(first, second func()) {
+		taken := free
+		if taken != nil {
+			free = nil
+			defer func() { free = taken }()
+		}
+		taken.both(first, second)
+	}
+}
+
 // worthHalving is the complex multiply-adds, some 20 µs of them, from which halves save more than their meeting costs.
 const worthHalving = 1 << 19
 
@@ -16,15 +39,11 @@ const worthHalving = 1 << 19
 // Where it cuts does not depend on the Pair, so neither does any rounding.
 func (p Pair) halve(n, multiple, cost int, work func(part, from, to int)) {
 	middle := (n + multiple) / (2 * multiple) * multiple
-	switch {
-	case cost < worthHalving || middle == 0 || middle >= n:
+	if cost < worthHalving || middle == 0 || middle >= n {
 		work(0, 0, n)
-	case p == nil:
-		work(0, 0, middle)
-		work(1, middle, n)
-	default:
-		p(func() { work(0, 0, middle) }, func() { work(1, middle, n) })
+		return
 	}
+	p.both(func() { work(0, 0, middle) }, func() { work(1, middle, n) })
 }
 
 // vectors is the frames at a multiple of which tiles are halved, so that both halves are whole for any kernel.

@@ -15,9 +15,9 @@ type reader struct {
 	turn          turn
 	keepsImpulses bool // a caller's heavy-tailed sources are no damage
 
-	bad     []bool
-	flagged int
-	y, x, u dsp.Tile
+	bad             []bool
+	flagged         int
+	y, x, u, phasor dsp.Tile
 }
 
 // read returns the frames that c picks, in dst.

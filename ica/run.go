@@ -17,7 +17,7 @@ const (
 // by single Newton steps, each averaged into the past.
 type run struct {
 	reader *reader
-	offset *offset
+	offset offset
 
 	span     stretch // learned from
 	fitted   int     // frames of it that the stations were counted on
@@ -161,7 +161,7 @@ func (r *run) condition(y dsp.Tile, c comb) cmat.Matrix {
 	if !r.reader.turn.on {
 		return cmat.New(y.Channels(), y.Channels())
 	}
-	return r.reader.turn.apply(y, c)
+	return r.reader.tune(r.reader.turn, y, c)
 }
 
 // independent returns the number of independent samples behind the correlation of stations i and j.

@@ -119,10 +119,10 @@ func (s *schedule) add(next setting, rows cmat.Matrix) {
 func (s *schedule) linger(next setting) int64 {
 	over := s.last.towards(next)
 	s.rampTo(min(over.from, next.hold.from-grain/2), nil, s.last.stations)
-	if !next.drifted {
-		return next.hold.from
+	if next.drifted {
+		next.hold.from = min(over.to, next.hold.from)
 	}
-	return max(min(over.to, next.hold.from), s.end+grain/4)
+	return max(next.hold.from, s.end+grain/4)
 }
 
 func (s *schedule) rampTo(frame int64, change *affine, stations []Station) {

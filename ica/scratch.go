@@ -14,7 +14,10 @@ type Scratch struct {
 }
 
 // tiles stand in for a Learner's own, none of which keeps anything from one step to the next.
-type tiles [12]dsp.Tile
+type tiles struct {
+	walkers [2][10]dsp.Tile
+	halves  [2]dsp.Tile
+}
 
 func (s *Scratch) lend(l *Learner) (t *tiles) {
 	s.mu.Lock()
@@ -36,11 +39,14 @@ func (s *Scratch) takeBack(l *Learner, t *tiles) {
 }
 
 func (t *tiles) swap(l *Learner) {
-	sample, fitter := &l.run.sample, &l.run.fitter
-	for i, tile := range [len(t)]*dsp.Tile{
-		&l.reader.y, &l.reader.x, &l.run.y, &sample.x, &sample.snippets, &sample.spectrogram,
-		&fitter.z, &fitter.subset, &fitter.fader.z, &fitter.fader.out, &l.series.halves[0].y, &l.series.halves[1].y,
-	} {
-		*tile, t[i] = t[i], *tile
+	for k, w := range [2]*walker{l.walker, l.scout} {
+		sample, fitter := &w.run.sample, &w.run.fitter
+		for i, tile := range [len(t.walkers[k])]*dsp.Tile{
+			&w.reader.y, &w.reader.x, &w.run.y, &sample.x, &sample.snippets, &sample.spectrogram,
+			&fitter.z, &fitter.subset, &fitter.fader.z, &fitter.fader.out,
+		} {
+			*tile, t.walkers[k][i] = t.walkers[k][i], *tile
+		}
+		l.series.halves[k].y, t.halves[k] = t.halves[k], l.series.halves[k].y
 	}
 }

@@ -23,6 +23,9 @@ func (s series) len() int { return s.covariances.Rows }
 // frame returns where grain k begins.
 func (s series) frame(k int) int64 { return s.from + int64(k)*grain }
 
+// grainAt returns the grain that begins at a frame.
+func (s series) grainAt(frame int64) int { return int(frame-s.from) / grain }
+
 func (s series) slice(from, to int) series {
 	return series{from: s.frame(from), channels: s.channels, covariances: s.covariances.Slice(from, to), pair: s.pair}
 }
@@ -75,17 +78,16 @@ func (s *surveyor) cover(span stretch, q int, t turn) {
 	}
 	s.covariances.Data = s.covariances.Data[:size]
 	have := 0
-	if skip := int(span.from-old.from) / grain; skip >= 0 && skip < old.len() && old.frame(skip) == span.from {
+	if skip := old.grainAt(span.from); skip >= 0 && skip < old.len() && old.frame(skip) == span.from {
 		have = copy(s.covariances.Data, old.covariances.Slice(skip, old.len()).Data) / (q * q)
 	}
 	s.pair.halve(s.len()-have, batch, (q+gatherCost)*q*grain*(s.len()-have), func(part, from, to int) {
 		half := &s.halves[part]
-		half.turn.frequency, half.turn.notched = t.frequency, t.notched
 		for first := have + from; first < have+to; first += batch {
 			c := stretch{s.frame(first), s.frame(min(first+batch, s.len()))}.whole()
 			y := half.read(&half.y, c)
 			if t.notched {
-				half.turn.apply(y, c)
+				half.tune(t, y, c)
 			}
 			for k := range y.Len() / grain {
 				covarianceIn(s.at(first+k), y.Slice(k*grain, (k+1)*grain))

@@ -21,9 +21,11 @@ func (r *run) track(piece stretch) (theta cmat.Matrix, ok bool) {
 		r.W.Rows == 0 || r.W.Rows > s.rank() || slices.ContainsFunc(r.findings, func(f finding) bool { return !f.trackable }) {
 		return theta, false
 	}
-	old, solver := r.W.Mul(s.R).MulH(s.V), f.solver(s.x, f.method)
-	solver.Tolerance *= 5 // it need only bring the rows within reach of the finish
-	theta, information := f.finish(solver.solveSampled(s.x, cmat.Polar(old.UnitRows()), &f.z).Theta, s.x)
+	// The core need only bring the rows within reach of the finish.
+	old, middle := r.W.Mul(s.R).MulH(s.V), s.x.Slice(s.x.Len()/3&^15, s.x.Len()*2/3&^15)
+	solver := f.solver(middle, f.method)
+	solver.Tolerance *= 5
+	theta, information := f.finish(solver.solveSampled(middle, cmat.Polar(old.UnitRows()), &f.z).Theta, s.x)
 	for k, found := range r.findings {
 		if information[k] < kept*found.information {
 			return theta, false

@@ -17,8 +17,7 @@ const (
 // watch is the cheap test for change on a channel that has long stood still. A jump or a burst shows in the whitened
 // channels' powers, group by group; a drift, in their whole covariance over many groups.
 type watch struct {
-	reader *reader
-	V      cmat.Matrix // whitens the channel as it stood
+	V cmat.Matrix // whitens the channel as it stood
 
 	powerJitter, covarianceJitter []float64
 	trend                         cmat.Matrix // the covariance's departures, lately
@@ -30,9 +29,9 @@ type watch struct {
 }
 
 // start begins to watch for departures from the covariance R, which held over span.
-func (w *watch) start(R cmat.Matrix, span stretch) {
+func (w *watch) start(r *reader, R cmat.Matrix, span stretch) {
 	w.V = whitening(R)
-	groups := w.look(span)
+	groups := w.look(r, span)
 	var d departures
 	d.reset(groups, w.V.Rows)
 	for g := range groups {
@@ -43,12 +42,12 @@ func (w *watch) start(R cmat.Matrix, span stretch) {
 }
 
 // check reports whether span may hold a jump or a burst, and whether the channel has come to differ on the whole.
-func (w *watch) check(span stretch) (stirred, drifted bool) {
+func (w *watch) check(r *reader, span stretch) (stirred, drifted bool) {
 	const (
 		memory = 128 // groups in the trend
 		skew   = 2   // so few frames give their power a long tail
 	)
-	groups := w.look(span)
+	groups := w.look(r, span)
 	for x := range w.groupPowers(groups).excursions(w.powerJitter) {
 		stirred = stirred || w.groups.passes(x, changed*float64(x.to-x.from+skew))
 	}
@@ -72,9 +71,9 @@ func (w *watch) check(span stretch) (stirred, drifted bool) {
 func (w *watch) latest() cmat.Matrix { return covariance(w.y.Slice(w.y.Len()-groupSize, w.y.Len())) }
 
 // look whitens the glances at span into w.x, and returns the number of groups.
-func (w *watch) look(span stretch) int {
+func (w *watch) look(r *reader, span stretch) int {
 	groups := max(span.len()/watchedGroup, 1)
-	return mix(&w.x, w.V, w.reader.read(&w.y, span.snippets(groups*glances, glance))).Len() / groupSize
+	return mix(&w.x, w.V, r.read(&w.y, span.snippets(groups*glances, glance))).Len() / groupSize
 }
 
 // groupPowers returns how far each whitened channel's power, and last their sum, departs from the usual in each group.
