@@ -31,11 +31,12 @@ func (c cut) ramp() stretch {
 
 // cuts returns where the series changes, in order.
 func (s series) cuts() []cut {
+	j := joints{s, map[[3]int]joint{}}
 	edges := slices.Concat([]int{0}, s.bisect(0, s.len()), []int{s.len()})
-	edges = s.joinSwings(s.joinAlike(s.sharpen(edges)))
+	edges = s.joinSwings(j.joinAlike(j.sharpen(edges)))
 	cuts := make([]cut, len(edges)-2)
 	for k := range cuts {
-		cuts[k] = s.slice(edges[k], edges[k+2]).classify(edges[k+1] - edges[k])
+		cuts[k] = s.slice(edges[k], edges[k+2]).classify(edges[k+1]-edges[k], j.between(edges, k+1))
 	}
 	return cuts
 }
@@ -115,8 +116,10 @@ func (s series) change() (at int, found bool) {
 	if abs(2*best.to-groups) < abs(2*best.from-groups) {
 		g, first, last = best.to, best.from, groups
 	}
-	before, after := over(first, g), over(g, last)
-	return edge(g-1) + s.slice(edge(g-1), edge(g+1)).crossing(before, after), true
+	if groups == s.len() {
+		return g, true
+	}
+	return edge(g-1) + s.slice(edge(g-1), edge(g+1)).crossing(over(first, g), over(g, last)), true
 }
 
 // crossing returns the grain at which s likeliest passes from the covariance before to the covariance after.
@@ -140,17 +143,10 @@ func (s series) crossing(before, after cmat.Matrix) int {
 	return at
 }
 
-// step returns the change in covariance at grain k, between the two pieces that make up s, and the V that whitens it.
-func (s series) step(k int) (V, step cmat.Matrix) {
-	before, after := s.mean(0, k), s.mean(k, s.len())
-	V = whitening(before.Plus(1, after).Times(0.5))
-	return V, V.Sandwich(after.Plus(-1, before))
-}
-
 // classify describes the cut at grain k, between the two pieces that make up s.
-func (s series) classify(k int) cut {
+func (s series) classify(k int, j joint) cut {
 	const chance = 36 // three standard errors, squared, of an entry over frames of which four count as one
-	V, step := s.step(k)
+	V, step := j.V, j.step
 
 	// A jump is whole across the cut itself; of a drift, only a third is.
 	early, late := k/3, (s.len()-k)/3

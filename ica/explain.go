@@ -8,22 +8,38 @@ const longestPause = 1 << 13
 // explains reports whether a piece with the covariance C is of the same channel and stations as the run, with only
 // their powers changed, as in speech. The run's weights then hold, and are better than the piece alone could give.
 func (r *run) explains(C cmat.Matrix, frames int, abrupt bool) bool {
-	const swing, chance = 1.5, 10 // in power; in variances
-	space, stations := newWhite(r.whitener.Covariance()), r.W.Rows
-	if stations == 0 || stations > space.rank() || whitening(C).Rows != space.rank() {
+	stations, pause := r.W.Rows, (!abrupt || r.swings) && frames < longestPause
+	if stations == 0 || !r.holds(r.before.W.Sandwich(C), frames, pause) { // most pieces fail on the stations alone, which is quick
+		return false
+	}
+	space := newWhite(r.whitener.Covariance())
+	if stations > space.rank() || whitening(C).Rows != space.rank() {
 		return false
 	}
 	W := space.weights(completed(space.rows(r.W)))
 	copy(W.Data, r.before.W.Data)
-	Z, swung := W.Sandwich(C), abrupt || r.swings // a drift with no swing in power is the channel's
-	pause := (!abrupt || r.swings) && frames < longestPause
+	Z := W.Sandwich(C)
+	if !r.holds(Z, frames, pause) {
+		return false
+	}
+	// A drift with no swing in power is the channel's.
+	r.swings = r.swings || abrupt || len(indices(stations, func(k int) bool { return !steady(real(Z.At(k, k))) })) > 0
+	return r.swings
+}
+
+// steady reports whether an output of unit power has about kept it.
+func steady(power float64) bool { return power < 1.5 && power > 1/1.5 }
+
+// holds reports whether outputs with the covariance Z are the run's stations, still apart, and then its spare dimensions.
+// In a pause, a station may be silent.
+func (r *run) holds(Z cmat.Matrix, frames int, pause bool) bool {
+	const chance = 10 // variances
+	stations := r.W.Rows
 	for i := range Z.Rows {
 		power := real(Z.At(i, i))
-		steady := power < swing && power > 1/swing
-		if i >= stations && !steady || i < stations && power < r.findings[i].silence() && !pause {
+		if i >= stations && !steady(power) || i < stations && power < r.findings[i].silence() && !pause {
 			return false // a station has come or gone
 		}
-		swung = swung || !steady
 		for j := range min(i, stations) {
 			// An error in the weights shows in proportion to the change in power from 1, a fall as much as a rise.
 			other, overlap := real(Z.At(j, j)), 1.0
@@ -38,8 +54,7 @@ func (r *run) explains(C cmat.Matrix, frames int, abrupt bool) bool {
 			}
 		}
 	}
-	r.swings = swung
-	return swung
+	return true
 }
 
 // hushed reports whether one of the run's stations is silent in frames with the covariance C. The tests for change miss

@@ -103,14 +103,12 @@ func (f *fitter) fit(s *sample, before precedent) (_ cmat.Matrix, _ []finding, n
 
 	if f.method.automatic() { // a named method's rows stay as it left them
 		if rest := indices(theta.Rows, isGaussian); len(rest) > 1 {
-			rows, unparted := f.separateGaussians(s, theta.Pick(rest), before.unchanged(s.white))
-			theta.Put(rest, rows)
-			for i, k := range rest {
-				alike[k] = unparted[i]
-			}
-			turned := f.weigh(s, theta, isShaped)
-			for _, k := range rest {
-				all[k] = turned[k]
+			if rows, unparted := f.separateGaussians(s, theta.Pick(rest), before.unchanged(s.white)); rows.Rows > 0 {
+				theta.Put(rest, rows)
+				turned := f.weigh(s, theta, isShaped)
+				for i, k := range rest {
+					all[k], alike[k] = turned[k], unparted[i]
+				}
 			}
 		}
 		if shaped, rest := indices(theta.Rows, isShaped), indices(theta.Rows, isGaussian); len(shaped) > 0 {

@@ -19,6 +19,8 @@ type stretch struct{ from, to int64 }
 
 func (s stretch) len() int { return int(s.to - s.from) }
 
+func (s stretch) centre() float64 { return float64(s.from+s.to) / 2 }
+
 // middle returns the n frames in the middle of s.
 func (s stretch) middle(n int) stretch {
 	first := s.from + int64(s.len()-n)/2

@@ -19,7 +19,7 @@ type cell struct {
 
 // separateGaussians turns rows in which no contrast has found anything: by how far each stands over the noise, then
 // towards the known rows of stations that were on before, and then by spectrum and time. It also says which loud rows
-// none of these could tell from another.
+// none of these could tell from another. It returns no rows if all are noise, and alike in every cell.
 func (f *fitter) separateGaussians(s *sample, theta, known cmat.Matrix) (_ cmat.Matrix, alike []bool) {
 	theta, shares := byNoise(theta, s.noise)
 	noisy := len(indices(len(shares), func(k int) bool { return shares[k] >= loud }))
@@ -33,7 +33,11 @@ func (f *fitter) separateGaussians(s *sample, theta, known cmat.Matrix) (_ cmat.
 	copy(loudRows.Data, completed(known).Mul(loudRows).Data)
 
 	cells := f.cells(s, theta)
-	theta, alike = partGaussians(cells).Mul(theta), make([]bool, theta.Rows)
+	rotation, turned := partGaussians(cells)
+	if !turned && noisy == theta.Rows && f.stations == 0 {
+		return cmat.Matrix{}, nil
+	}
+	theta, alike = rotation.Mul(theta), make([]bool, theta.Rows)
 	for i := noisy + known.Rows; i < theta.Rows; i++ {
 		for j := noisy + known.Rows; j < i; j++ {
 			if contrast(cells, i, j) < 2*significant {
@@ -74,8 +78,8 @@ func contrast(cells []cell, i, j int) (gain float64) {
 }
 
 // partGaussians returns the rotation that makes the cells most nearly diagonal, turning only pairs that differ beyond
-// chance. It leaves the cells turned.
-func partGaussians(cells []cell) cmat.Matrix {
+// chance, and whether any do. It leaves the cells turned.
+func partGaussians(cells []cell) (cmat.Matrix, bool) {
 	const mostSweeps = 6
 	n := cells[0].covariance.Rows
 	rotation, turned := cmat.Identity(n), cmat.New(n, n)
@@ -101,7 +105,7 @@ func partGaussians(cells []cell) cmat.Matrix {
 			}
 		}
 	}
-	return rotation
+	return rotation, turned.Norm() > 0
 }
 
 // stokes is a point in the unit ball that stands for a 2 × 2 covariance of unit trace, or on the sphere for a rotation.

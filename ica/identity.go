@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
@@ -27,8 +28,7 @@ type identity struct {
 // hear updates what is known of a transmitter from a piece over which it was on, or stayed on.
 func (who *identity) hear(steering []complex128, scales []float64, piece stretch, stayed bool) {
 	const driftMemory = 1 << 11 // frames
-	centre := float64(piece.from+piece.to) / 2
-	drift := make([]complex128, len(steering))
+	centre, drift := piece.centre(), make([]complex128, len(steering))
 	if stayed && cmat.Likeness(steering, who.steering) < 0.9 {
 		const jumpsKept = 4
 		who.former = append(who.former[max(len(who.former)-jumpsKept+1, 0):], who.steering)
@@ -47,8 +47,16 @@ func (who *identity) hear(steering []complex128, scales []float64, piece stretch
 func (who *identity) expected(piece stretch) []complex128 {
 	const farthest = 1 << 12 // frames
 	steering := slices.Clone(who.steering)
-	cmat.AddScaled(steering, complex(min(float64(piece.from+piece.to)/2-who.centre, farthest), 0), who.drift)
+	cmat.AddScaled(steering, complex(min(piece.centre()-who.centre, farthest), 0), who.drift)
 	return steering
+}
+
+// hasBeen reports whether the transmitter had a balanced steering vector before one of its last jumps.
+func (who *identity) hasBeen(balanced []complex128, scales []float64) bool {
+	var room [dsp.MaxChannels]complex128
+	return slices.ContainsFunc(who.former, func(steering []complex128) bool {
+		return cmat.Likeness(balanced, balanceIn(room[:len(steering)], steering, scales)) > 0.995
+	})
 }
 
 // register is the transmitters heard most lately.
@@ -64,9 +72,9 @@ func (r *register) recall(steering []complex128, scales []float64, taken []*iden
 	// allows.
 	tolerance := min(max(math.Pow(1e-5, 1/float64(max(len(steering)-1, 1))), 0.01), 0.1)
 	var best *identity
-	most, balanced := 1-tolerance, balance(steering, scales)
+	most, balanced, other := 1-tolerance, balance(steering, scales), make([]complex128, len(steering))
 	for _, k := range r.known {
-		if likeness := cmat.Likeness(balanced, balance(k.steering, scales)); likeness > most && !slices.Contains(taken, k) {
+		if likeness := cmat.Likeness(balanced, balanceIn(other, k.steering, scales)); likeness > most && !slices.Contains(taken, k) {
 			best, most = k, likeness
 		}
 	}
@@ -92,9 +100,12 @@ func balancing(R cmat.Matrix) []float64 {
 }
 
 func balance(steering []complex128, scales []float64) []complex128 {
-	balanced := make([]complex128, len(steering))
+	return balanceIn(make([]complex128, len(steering)), steering, scales)
+}
+
+func balanceIn(dst, steering []complex128, scales []float64) []complex128 {
 	for i, h := range steering {
-		balanced[i] = h * complex(scales[i], 0)
+		dst[i] = complex(real(h)*scales[i], imag(h)*scales[i])
 	}
-	return balanced
+	return dst
 }

@@ -7,16 +7,38 @@ import (
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
+// joint is where two pieces meet: their covariances, and the step between them under the V that whitens both.
+type joint struct{ before, after, V, step cmat.Matrix }
+
+// joints measures those of a series, each once.
+type joints struct {
+	series
+	known map[[3]int]joint // by the edges of both pieces
+}
+
+// between returns the joint at edge k.
+func (s joints) between(edges []int, k int) joint {
+	key := [3]int(edges[k-1:])
+	j, ok := s.known[key]
+	if !ok {
+		j.before, j.after = s.mean(key[0], key[1]), s.mean(key[1], key[2])
+		j.V = whitening(j.before.Plus(1, j.after).Times(0.5))
+		j.step = j.V.Sandwich(j.after.Plus(-1, j.before))
+		s.known[key] = j
+	}
+	return j
+}
+
 // sharpen moves the edges at large changes to where the pieces on either side likeliest meet, which bisection could not
 // know. A piece that this all but empties goes.
-func (s series) sharpen(edges []int) []int {
+func (s joints) sharpen(edges []int) []int {
 	const large = 1 // squared, of a whitened step
 	for k := 1; k+1 < len(edges); k++ {
-		pair, at := s.slice(edges[k-1], edges[k+1]), edges[k]-edges[k-1]
-		if _, step := pair.step(at); cmat.Energy(step.Data) < large {
+		pair, j := s.slice(edges[k-1], edges[k+1]), s.between(edges, k)
+		if cmat.Energy(j.step.Data) < large {
 			continue
 		}
-		at = pair.crossing(pair.mean(0, at), pair.mean(at, pair.len()))
+		at := pair.crossing(j.before, j.after)
 		if short := shortestPiece / 2; at < short && k > 1 || pair.len()-at < short && k+2 < len(edges) {
 			edges, k = slices.Delete(edges, k, k+1), k-1
 		} else {
@@ -28,11 +50,10 @@ func (s series) sharpen(edges []int) []int {
 
 // joinAlike drops the edges between pieces that differ no more than by chance. Bisection leaves one where it first cut
 // among many changes.
-func (s series) joinAlike(edges []int) []int {
+func (s joints) joinAlike(edges []int) []int {
 	for k := 1; k+1 < len(edges); {
-		before, after := edges[k]-edges[k-1], edges[k+1]-edges[k]
-		V, step := s.slice(edges[k-1], edges[k+1]).step(before)
-		if chance := float64(2*V.Rows*V.Rows+16) * (1/float64(before) + 1/float64(after)) / grain; cmat.Energy(step.Data) < chance {
+		before, after, j := edges[k]-edges[k-1], edges[k+1]-edges[k], s.between(edges, k)
+		if chance := float64(2*len(j.step.Data)+16) * (1/float64(before) + 1/float64(after)) / grain; cmat.Energy(j.step.Data) < chance {
 			edges = slices.Delete(edges, k, k+1)
 		} else {
 			k++

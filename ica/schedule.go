@@ -20,8 +20,6 @@ type setting struct {
 	drifted  bool // from the setting before: it is a fit of its own, with no jump between
 }
 
-func (s setting) centre() float64 { return float64(s.fresh.from+s.fresh.to) / 2 }
-
 // follows reports whether s carries the same stations as the setting before, and has only drifted from it.
 func (s setting) follows(before setting) bool {
 	return s.drifted && slices.EqualFunc(s.stations, before.stations, func(a, b Station) bool { return a.ID == b.ID && a.Lane == b.Lane })

@@ -71,63 +71,6 @@ func (l *lanes) strongest(steering cmat.Matrix, scales []float64) []int {
 	return order[:len(l.all)]
 }
 
-// recognize returns, for each of the carried stations, the lane that has or just had the most similar one, or −1, and
-// whether it is near enough to be the same. The best matches go first.
-func (l *lanes) recognize(heard hearing, carried []int) (placed []int, same []bool) {
-	R, scales := heard.R, heard.scales
-	type match struct {
-		station, lane int
-		score         float64
-		same          bool
-	}
-	coherence := R.Clone()
-	for i := range coherence.Data {
-		coherence.Data[i] *= complex(scales[i/R.Cols]*scales[i%R.Cols], 0)
-	}
-	// What each lane may have now, under the present scales and under its own.
-	known, own := cmat.New(len(l.all), R.Rows), cmat.New(len(l.all), R.Rows)
-	recent := indices(len(l.all), func(i int) bool {
-		a := &l.all[i]
-		return a.who != nil && a.who.lane == i && (a.on || heard.piece.from-a.heard <= mostToFit)
-	})
-	for _, i := range recent {
-		expected := l.all[i].who.expected(heard.piece)
-		copy(known.Row(i), balance(expected, scales))
-		copy(own.Row(i), balance(expected, l.all[i].who.scales))
-	}
-	matches, identity := make([]match, 0, len(carried)*len(recent)), cmat.Identity(R.Rows)
-	for k, row := range carried {
-		h := balance(heard.steering.Row(row), scales)
-		// Whitening tells apart stations from like directions; the loading forgives a tenth of drift into the noise.
-		V := whitening(coherence.Plus(0.1*cmat.Energy(h), identity))
-		whiteH, whiteKnown := V.MulVec(h), known.Mul(V.T())
-		for _, i := range recent {
-			a := &l.all[i]
-			plain, apart := cmat.Likeness(h, known.Row(i)), cmat.Likeness(whiteH, whiteKnown.Row(i))
-			if a.on { // under its own scales, a station is alike across a step in one receiver's gain
-				plain = max(plain, cmat.Likeness(h, own.Row(i)))
-			}
-			if slices.ContainsFunc(a.who.former, func(g []complex128) bool { return cmat.Likeness(h, balance(g, scales)) > 0.995 }) {
-				plain, apart = 1, max(apart, 0.95) // as after a receiver's slip is mended
-			}
-			score := plain + apart
-			if near := max(plain, apart) > 0.5; a.on && near {
-				matches = append(matches, match{k, i, score + 0.5, true})
-			} else if a.on || near { // a lane whose station has just gone is better than opening another
-				matches = append(matches, match{k, i, score, plain > 0.95})
-			}
-		}
-	}
-	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.score, a.score) })
-	placed, same = slices.Repeat([]int{-1}, len(carried)), make([]bool, len(carried))
-	for _, m := range matches {
-		if placed[m.station] < 0 && !slices.Contains(placed, m.lane) {
-			placed[m.station], same[m.station] = m.lane, m.same
-		}
-	}
-	return placed, same
-}
-
 // vacant returns the lowest lane that is neither taken nor reserved, or else the one that has been idle longest.
 func (l *lanes) vacant(taken []int, now int64) int {
 	idleFor := func(i int) int64 {

@@ -16,31 +16,39 @@ var reaches = [...]int{2, 3, 4, 6, 9, 14}
 // smooth returns the rows of each of a series of settings that have drifted from one to the next.
 func smooth(settings []setting) []cmat.Matrix {
 	const fewest = 6
-	best := make([]cmat.Matrix, len(settings))
+	lanes, width := settings[0].rows.Rows, settings[0].rows.Cols
+	all, best := cmat.New(len(settings), lanes*width), make([]cmat.Matrix, len(settings)) // a row of all for each setting
 	for k, s := range settings {
-		best[k] = s.rows.Clone()
+		best[k] = s.rows
+		copy(all.Row(k), s.rows.Data)
 	}
 	if len(settings) < fewest {
 		return best
 	}
-	lanes, antennas := settings[0].rows.Rows, settings[0].R.Rows
-	least := make([]float64, lanes)
+	for k := range best {
+		best[k] = best[k].Clone()
+	}
+	least, errors, miss := make([]float64, lanes), make([]float64, lanes), make([]complex128, width-1)
+	fitted, weights := cmat.New(all.Rows, all.Cols), make([]complex128, len(settings))
 	for i, reach := range reaches {
-		fitted, errors := make([]cmat.Matrix, len(settings)), make([]float64, lanes)
+		clear(errors)
+		clear(fitted.Data)
 		for k, s := range settings {
-			var own float64
-			fitted[k], own = parabola(settings, k, reach)
-			miss := fitted[k].Plus(-1, s.rows)
+			from, to := parabola(weights, settings, k, reach)
+			fitted.Slice(k, k+1).AddMul(cmat.Matrix{Rows: 1, Cols: to - from, Data: weights[from:to]}, all.Slice(from, to))
 			for lane := range lanes {
+				for j := range miss {
+					miss[j] = fitted.At(k, lane*width+j) - s.rows.At(lane, j)
+				}
 				// What the neighbours alone would have missed by. A root keeps one bad piece from deciding.
-				errors[lane] += math.Sqrt(powerUnder(miss.Row(lane)[:antennas], s.R)) / max(1-own, 0.01)
+				errors[lane] += math.Sqrt(powerUnder(miss, s.R)) / max(1-real(weights[k]), 0.01)
 			}
 		}
 		for lane, e := range errors {
 			if i == 0 || e < least[lane] {
 				least[lane] = e
 				for k := range best {
-					copy(best[k].Row(lane), fitted[k].Row(lane))
+					copy(best[k].Row(lane), fitted.Row(k)[lane*width:])
 				}
 			}
 		}
@@ -48,36 +56,28 @@ func smooth(settings []setting) []cmat.Matrix {
 	return best
 }
 
-// parabola returns the least-squares parabola through the rows round setting k, at k, and the weight of k's own in it.
-func parabola(settings []setting, k, reach int) (rows cmat.Matrix, own float64) {
+// parabola sets the weights, from up to to, that give the least-squares parabola through the settings round k, at k.
+func parabola(weights []complex128, settings []setting, k, reach int) (from, to int) {
 	// At either end it takes more from the other side.
-	from := max(min(k-reach, len(settings)-reach-3), 0)
-	to := min(max(k+reach+1, reach+3), len(settings))
-	width := max(settings[k].centre()-float64(settings[from].fresh.from), float64(settings[to-1].fresh.to)-settings[k].centre())
+	from = max(min(k-reach, len(settings)-reach-3), 0)
+	to = min(max(k+reach+1, reach+3), len(settings))
+	middle := settings[k].fresh.centre()
+	scale := 1 / max(middle-float64(settings[from].fresh.from), float64(settings[to-1].fresh.to)-middle)
 	kernel := func(j int) (weight, t float64) {
-		t = (settings[j].centre() - settings[k].centre()) / width
+		t = (settings[j].fresh.centre() - middle) * scale
 		return float64(settings[j].fresh.len()) * (1 - t*t), t
 	}
-	var m [5]float64 // moments of t
+	var m0, m1, m2, m3, m4 float64 // moments of t
 	for j := from; j < to; j++ {
-		weight, t := kernel(j)
-		for power := range m {
-			m[power] += weight
-			weight *= t
-		}
+		w, t := kernel(j)
+		m0, m1, m2, m3, m4 = m0+w, m1+w*t, m2+w*t*t, m3+w*t*t*t, m4+w*t*t*t*t
 	}
 	// The first row of the normal equations' inverse.
-	c := [3]float64{m[2]*m[4] - m[3]*m[3], m[2]*m[3] - m[1]*m[4], m[1]*m[3] - m[2]*m[2]}
-	determinant := c[0]*m[0] + c[1]*m[1] + c[2]*m[2]
-
-	rows = cmat.New(settings[k].rows.Rows, settings[k].rows.Cols)
+	c0, c1, c2 := m2*m4-m3*m3, m2*m3-m1*m4, m1*m3-m2*m2
+	inverse := 1 / (c0*m0 + c1*m1 + c2*m2)
 	for j := from; j < to; j++ {
-		weight, t := kernel(j)
-		weight *= (c[0] + c[1]*t + c[2]*t*t) / determinant
-		cmat.AddScaled(rows.Data, complex(weight, 0), settings[j].rows.Data)
-		if j == k {
-			own = weight
-		}
+		w, t := kernel(j)
+		weights[j] = complex(w*(c0+c1*t+c2*t*t)*inverse, 0)
 	}
-	return rows, own
+	return from, to
 }

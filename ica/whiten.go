@@ -50,7 +50,6 @@ func (w *Whitener) Covariance() cmat.Matrix { return w.covariance }
 func (w *Whitener) Matrix() cmat.Matrix { return whitening(w.covariance) }
 
 func whitening(R cmat.Matrix) cmat.Matrix {
-	R = R.Clone()
 	loudest := 0.0
 	for i := range R.Rows {
 		loudest = max(loudest, real(R.At(i, i)))
@@ -58,6 +57,7 @@ func whitening(R cmat.Matrix) cmat.Matrix {
 	for i := range R.Rows {
 		// A weight that lifted a channel by more than 140 dB could overflow on its next stray sample.
 		if real(R.At(i, i)) < max(silence, 1e-14*loudest) {
+			R = R.Clone()
 			clear(R.Row(i))
 		}
 	}

@@ -36,11 +36,16 @@ func DotU(x, y []complex128) (sum complex128) {
 
 // Likeness returns the squared cosine of the angle between x and y, or 0 if either is zero.
 func Likeness(x, y []complex128) float64 {
-	lengths := math.Sqrt(Energy(x)) * math.Sqrt(Energy(y))
-	if lengths == 0 {
+	var dot complex128
+	var xx, yy float64
+	y = y[:len(x)]
+	for i, v := range x {
+		dot, xx, yy = dot+v*conjugate(y[i]), xx+Power(v), yy+Power(y[i])
+	}
+	if xx == 0 || yy == 0 {
 		return 0
 	}
-	return Power(Dot(x, y) * complex(1/lengths, 0))
+	return real(dot)/xx*(real(dot)/yy) + imag(dot)/xx*(imag(dot)/yy) // so that no product overflows
 }
 
 // AddScaled adds s·x to y.
