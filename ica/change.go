@@ -1,7 +1,6 @@
 package ica
 
 import (
-	"iter"
 	"math"
 
 	"github.com/unmix-sdr/unmix/dsp/vec"
@@ -19,8 +18,9 @@ const changed = 50
 // trace of that. It keeps its memory from one use to the next.
 type departures struct {
 	cmat.Matrix
-	sums   cmat.Matrix // of the rows so far, each entry in its own deviations
-	halves cmat.Matrix
+	sums             cmat.Matrix // of the rows so far, each entry in its own deviations
+	scales           []float64
+	halves, whitened cmat.Matrix
 }
 
 // reshape makes m a matrix of zeros, reusing its memory.
@@ -35,13 +35,16 @@ func (d *departures) reset(groups, rank int) { reshape(&d.Matrix, groups, rank*(
 
 // measure takes a covariance for each group, under the whitening V.
 func (d *departures) measure(groups series, V cmat.Matrix) {
-	q, whitened := groups.channels, cmat.New(V.Rows, V.Rows)
-	d.reset(groups.len(), V.Rows)
-	reshape(&d.halves, d.Rows*q, V.Rows).AddMul(cmat.Matrix{Rows: d.Rows * q, Cols: q, Data: groups.covariances.Data}, V.H())
+	q, rank := groups.channels, V.Rows
+	d.reset(groups.len(), rank)
+	reshape(&d.halves, d.Rows*q, rank).AddMul(cmat.Matrix{Rows: d.Rows * q, Cols: q, Data: groups.covariances.Data}, V.H())
+	// All are made before any is read, since a load must wait long for a masked store.
+	whitened := reshape(&d.whitened, d.Rows*rank, rank)
 	for g := range d.Rows {
-		clear(whitened.Data)
-		whitened.AddMul(V, d.halves.Slice(g*q, (g+1)*q))
-		d.set(g, whitened)
+		whitened.Slice(g*rank, (g+1)*rank).AddMul(V, d.halves.Slice(g*q, (g+1)*q))
+	}
+	for g := range d.Rows {
+		d.set(g, whitened.Slice(g*rank, (g+1)*rank))
 	}
 }
 
@@ -92,35 +95,39 @@ type excursion struct {
 	total, trace float64 // of all entries together, and of the trace
 }
 
-// excursions yields those of every interval that begins at the first group or ends at the last, and of overlapping
-// intervals of 1, 2, 4... groups in between.
-func (d *departures) excursions(variances []float64) iter.Seq[excursion] {
-	sums, scales := cmat.Parts(reshape(&d.sums, d.Rows+1, d.Cols).Data), make([]float64, 2*d.Cols)
+// accumulate prepares for excursions, given each entry's variance.
+func (d *departures) accumulate(variances []float64) {
+	width := 2 * d.Cols
+	sums, scales := cmat.Parts(reshape(&d.sums, d.Rows+1, d.Cols).Data), resize(d.scales, width)
 	for e, v := range variances {
 		scales[2*e], scales[2*e+1] = 1/math.Sqrt(v), 1/math.Sqrt(v)
 	}
-	width := len(scales)
+	d.scales = scales
 	for g := range d.Rows {
 		before, after := sums[g*width:][:width], sums[(g+1)*width:][:width]
 		for e, v := range cmat.Parts(d.Row(g))[:width] {
 			after[e] = before[e] + scales[e]*v
 		}
 	}
+}
+
+// excursions yields those of every interval that begins at the first group or ends at the last, and of overlapping
+// intervals of 1, 2, 4... groups in between.
+func (d *departures) excursions(yield func(excursion) bool) {
+	sums, width := cmat.Parts(d.sums.Data), 2*d.Cols
 	over := func(from, to int) excursion {
 		before, after := sums[from*width:][:width], sums[to*width:][:width]
 		return excursion{from, to, vec.SquaredDistance(before, after), square(after[width-2] - before[width-2])}
 	}
-	return func(yield func(excursion) bool) {
-		for to := 1; to <= d.Rows; to++ {
-			if !yield(over(0, to)) {
-				return
-			}
+	for to := 1; to <= d.Rows; to++ {
+		if !yield(over(0, to)) {
+			return
 		}
-		for size := 1; size < d.Rows; size *= 2 {
-			for to := d.Rows; to > size; to -= max(size/2, 1) {
-				if !yield(over(to-size, to)) {
-					return
-				}
+	}
+	for size := 1; size < d.Rows; size *= 2 {
+		for to := d.Rows; to > size; to -= max(size/2, 1) {
+			if !yield(over(to-size, to)) {
+				return
 			}
 		}
 	}

@@ -169,13 +169,24 @@ func addOwnColour(all []evidence) {
 
 // addGhosts finds the stations that show again, times t, in a spare dimension because they fade.
 func (f *fitter) addGhosts(all []evidence, z dsp.Tile) {
-	f.fader.z.Resize(z.Channels(), z.Len())
+	const batch = 512 // frames, which stay in cache
+	f.fader.z.Resize(z.Channels(), batch)
 	clock, C := f.fader.ticks(z.Len()), cmat.New(z.Channels(), z.Channels())
 	f.pair.halve(z.Channels(), 2, len(C.Data)*z.Len(), func(_, from, to int) {
-		moving := timesClock(f.fader.z.Select(from, to), z.Select(from, to), clock)
-		correlationIn(C.Slice(from, to), moving, z)
+		var energies [dsp.MaxChannels]float64
+		rows := f.fader.z.Select(from, to)
+		average(C.Slice(from, to), z.Len(), func(sums []float64) {
+			for first := 0; first < z.Len(); first += batch {
+				part := z.Slice(first, min(first+batch, z.Len()))
+				moving := timesClock(rows.Slice(0, part.Len()), part.Select(from, to), clock[first:])
+				vec.Correlate(sums, moving.Matrix, part.Matrix)
+				for i := range moving.Rows {
+					energies[from+i/2] += vec.Energy(moving.Row(i))
+				}
+			}
+		})
 		for j := from; j < to; j++ {
-			cmat.Scale(C.Row(j), complex(1/math.Sqrt(meanPower(moving, j-from)+silence), 0))
+			cmat.Scale(C.Row(j), complex(1/math.Sqrt(energies[j]/float64(z.Len())+silence), 0))
 		}
 	})
 	for j, louder := range all {

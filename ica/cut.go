@@ -54,7 +54,7 @@ func (s series) bisect(from, to int) []int {
 	}
 	k = min(max(from+1+k, from+shortestPiece), to-shortestPiece)
 	var early, late []int
-	if 4*min(k-from, to-k) > max(to-from, 4*worthSharing) {
+	if min(k-from, to-k) > worthSharing {
 		s.pair.both(func() { early = s.bisect(from, k) }, func() { late = s.bisect(k, to) })
 	} else {
 		early, late = s.bisect(from, k), s.bisect(k, to)
@@ -92,10 +92,11 @@ func (s series) change() (at int, found bool) {
 	}
 	V := whitening(over(0, groups))
 	t.measure(means, V)
+	t.accumulate(t.jitter(edge(1) * grain))
 
 	var best excursion
 	trace := 0.0
-	for x := range t.excursions(t.jitter(edge(1) * grain)) {
+	for x := range t.excursions {
 		if size := x.to - x.from; size < groups {
 			scale := float64(groups) / float64(size*(groups-size))
 			if found = found || t.passes(x, changed/scale); scale*x.trace > trace {

@@ -25,9 +25,11 @@ type stage struct {
 
 func (g *gatherer) gather(dst *dsp.Tile, c comb) dsp.Tile {
 	dst.Resize(g.layout.Channels, c.teeth*c.width)
-	g.pair.halve(dst.Len(), vectors, gatherCost*dst.Channels()*dst.Len(), func(part, from, to int) {
-		g.stages[part].fill(dst.Slice(from, to), g.backlog, c, from)
-	})
+	if cost := gatherCost * dst.Channels() * dst.Len(); cost <= worthHalving { // as for the watch, which allocates nothing
+		g.stages[0].fill(*dst, g.backlog, c, 0)
+	} else {
+		g.pair.halve(dst.Len(), vectors, cost, func(part, from, to int) { g.stages[part].fill(dst.Slice(from, to), g.backlog, c, from) })
+	}
 	return *dst
 }
 
@@ -48,6 +50,9 @@ func (s *stage) fetch(b *backlog, c comb, first, n int) []byte {
 	const followed = 256 // bytes from tooth to tooth, up to which the processor fetches ahead by itself
 	size, tooth, skip := b.layout.FrameSize(), first/c.width, first%c.width
 	block, scattered := b.find(c.tooth(tooth)), c.teeth > 1 && c.pitch*size > followed
+	if c.width == 1 && !scattered {
+		return s.pick(b.blocks[block:], c, first, n, size)
+	}
 	s.pieces = s.pieces[:0]
 	for wanted := n; wanted > 0; tooth, skip = tooth+1, 0 {
 		at := c.tooth(tooth) + int64(skip)
@@ -73,4 +78,23 @@ func (s *stage) fetch(b *backlog, c comb, first, n int) []byte {
 		rest = rest[copy(rest, piece):]
 	}
 	return s.raw
+}
+
+// pick is fetch for single frames of the given size that lie close together.
+func (s *stage) pick(blocks []held, c comb, first, n, size int) []byte {
+	const moved = 16 // bytes that are copied without a call
+	s.raw = resize(s.raw, n*size+moved)
+	raw, h := s.raw, blocks[0]
+	for k := range n {
+		at := c.tooth(first + k)
+		for at >= h.to {
+			blocks, h = blocks[1:], blocks[1]
+		}
+		if frame := h.Data[int(at-h.from)*size:]; size <= moved && len(frame) >= moved {
+			*(*[moved]byte)(raw[k*size:]) = [moved]byte(frame) // the next frame overwrites the excess
+		} else {
+			copy(raw[k*size:], frame[:size])
+		}
+	}
+	return raw[:n*size]
 }

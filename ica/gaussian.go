@@ -87,9 +87,15 @@ func partGaussians(cells []cell) (cmat.Matrix, bool) {
 		moved = false
 		for i := range n {
 			for j := range i {
+				worthwhile := 2.0 * significant
+				if turned.At(i, j) != 0 { // once a pair is known to differ, any gain is worth having
+					worthwhile = 1
+				}
+				if mostGain(cells, i, j) < worthwhile {
+					continue
+				}
 				axis, gain := bestAxis(cells, i, j)
-				// Once a pair is known to differ, any gain is worth having.
-				if gain < 2*significant && (turned.At(i, j) == 0 || gain < 1) {
+				if gain < worthwhile {
 					continue
 				}
 				c := math.Sqrt((1 + axis[0]) / 2)
@@ -106,6 +112,16 @@ func partGaussians(cells []cell) (cmat.Matrix, bool) {
 		}
 	}
 	return rotation, turned.Norm() > 0
+}
+
+// mostGain bounds what a rotation of outputs i and j can gain, by what a rotation for each cell would: −log(1 − ρ²) for
+// the correlation ρ, which is at most ρ²/(1 − ρ²).
+func mostGain(cells []cell, i, j int) (gain float64) {
+	for _, c := range cells {
+		cross := cmat.Power(c.covariance.At(i, j))
+		gain += c.samples * cross / max(real(c.covariance.At(i, i))*real(c.covariance.At(j, j))-cross, silence)
+	}
+	return gain
 }
 
 // stokes is a point in the unit ball that stands for a 2 × 2 covariance of unit trace, or on the sphere for a rotation.

@@ -24,7 +24,7 @@ type Learner struct {
 	watch    watch
 	lanes    lanes
 	stations []Station
-	settings []setting // of the last step
+	settings []setting // for the estimates
 	schedule schedule
 }
 
@@ -34,7 +34,6 @@ func NewLearner(o Options) (*Learner, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.Pair = o.Pair.nestable()
 	l := &Learner{options: o, lanes: newLanes(o.Lanes, o.Channels)}
 	l.walker, l.scout = newWalker(&l.options, &l.backlog), newWalker(&l.options, &l.backlog)
 	l.series.pair = o.Pair

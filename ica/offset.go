@@ -50,11 +50,12 @@ func (o *offset) update(R cmat.Matrix) {
 		cmat.AddScaled(errors.Row(k), -1, seen)
 	}
 	// The parts' scatter shows how unsure anything slow makes the mean, and R/n keeps so few from flattering it.
-	noise := R.Times(1/n).Plus(1/(parts*(parts-1)), errors.T().MulH(errors.T()))
+	errors = errors.T()
+	noise := R.Times(1/n).Plus(1/(parts*(parts-1)), errors.MulH(errors))
 
 	if o.mean != nil {
 		o.uncertainty = o.uncertainty.Times(1 + n/runMemory)
-		miss := cmat.FromRows(seen).Plus(-1, cmat.FromRows(o.mean)).T()
+		miss := column(seen).Plus(-1, column(o.mean))
 		if !mayJump { // a spike that moved would have ended the run, so this is some station's carrier, turning slowly
 			noise = noise.Plus(1.0/4, miss.MulH(miss))
 		}
@@ -62,13 +63,16 @@ func (o *offset) update(R cmat.Matrix) {
 		surprise := V.MulVec(miss.Data)
 		if cmat.Energy(surprise) < float64(changed+2*V.Rows) {
 			gain := o.uncertainty.MulH(V)
-			o.mean = cmat.FromRows(o.mean).Plus(1, cmat.FromRows(gain.MulVec(surprise))).Data
+			o.mean = column(o.mean).Plus(1, gain.Mul(column(surprise))).Data
 			o.uncertainty = o.uncertainty.Plus(-1, gain.MulH(gain))
 			return
 		}
 	}
 	o.mean, o.uncertainty = seen, noise
 }
+
+// column views a vector as a matrix.
+func column(v []complex128) cmat.Matrix { return cmat.Matrix{Rows: len(v), Cols: 1, Data: v} }
 
 // beyondChance is a squared number of standard errors.
 const beyondChance = 12

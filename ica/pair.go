@@ -5,8 +5,8 @@ import (
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
-// Pair runs two functions, at once if it has a core to spare, and returns when both have ended. A Learner gives it the
-// halves of its larger sums, and decides the same with it as without.
+// Pair runs two functions, at once if it has a core to spare, and returns when both have ended. Either may call the Pair in
+// turn. A Learner gives it the halves of its larger tasks, and decides the same with it as without.
 type Pair func(first, second func())
 
 // both runs two functions, in turn if there is no Pair.
@@ -17,19 +17,6 @@ func (p Pair) both(first, second func()) {
 		return
 	}
 	p(first, second)
-}
-
-// nestable returns a Pair that its own two functions may call. Both cores are busy then, so theirs run in turn.
-func (p Pair) nestable() Pair {
-	free := p
-	return func(first, second func()) {
-		taken := free
-		if taken != nil {
-			free = nil
-			defer func() { free = taken }()
-		}
-		taken.both(first, second)
-	}
 }
 
 // worthHalving is the complex multiply-adds, some 20 µs of them, from which halves save more than their meeting costs.

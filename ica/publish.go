@@ -28,10 +28,9 @@ func (r *run) describe(e *estimate) {
 	}
 }
 
-// publish puts the stations of a step's estimates on their lanes, and schedules the weights.
+// publish puts the stations of the estimates that have no setting yet on their lanes.
 func (l *Learner) publish() {
-	l.settings = l.settings[:0]
-	for _, e := range l.estimates {
+	for _, e := range l.estimates[len(l.settings):] {
 		if e.R.Rows > 0 {
 			heard := hearing{e.W, e.steering, e.R, balancing(e.R), e.fresh}
 			if e.fitted {
@@ -43,8 +42,6 @@ func (l *Learner) publish() {
 		e.stations = l.stations
 		l.settings = append(l.settings, e.setting)
 	}
-	l.estimates = l.estimates[:0]
-	l.schedule.extend(l.settings)
 }
 
 // rows returns each lane's weights, and then its offset.

@@ -50,6 +50,9 @@ func (r *reader) flag(t int) {
 // flagZeros flags runs of frames that are zero on all channels, which is how recorders fill a gap.
 func (r *reader) flagZeros(y dsp.Tile) {
 	const shortest = 4
+	if vec.CountOver(y.Row(0), math.SmallestNonzeroFloat32) > y.Len()-shortest {
+		return
+	}
 	isZero := func(t int) bool {
 		for i := range y.Rows {
 			if y.Data[i*y.Stride+t] != 0 {

@@ -72,20 +72,22 @@ type schedule struct {
 // extend adds the settings of consecutive pieces.
 func (s *schedule) extend(settings []setting) {
 	for len(settings) > 0 {
+		if settings[0].rows.Rows == 0 {
+			s.add(settings[0], cmat.Matrix{})
+			s.recent, settings = s.recent[:0], settings[1:]
+			continue
+		}
 		if len(s.recent) == 0 || !settings[0].follows(s.recent[len(s.recent)-1]) {
 			s.recent = s.recent[:0]
 		}
 		n := 1
-		for n < len(settings) && settings[n-1].rows.Rows > 0 && settings[n].follows(settings[n-1]) {
+		for n < len(settings) && settings[n].follows(settings[n-1]) {
 			n++
 		}
 		past := len(s.recent)
 		s.recent = append(s.recent, settings[:n]...)
 		for k, rows := range smooth(s.recent)[past:] {
 			s.add(settings[k], rows)
-		}
-		if settings[0].rows.Rows == 0 {
-			s.recent = s.recent[:0]
 		}
 		s.recent = slices.Delete(s.recent, 0, max(len(s.recent)-reaches[len(reaches)-1], 0))
 		settings = settings[n:]

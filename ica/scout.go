@@ -23,7 +23,10 @@ func (l *Learner) crossAll(cuts []cut) {
 		return
 	}
 	l.scout.startAt(cuts[fork], l.walker)
-	l.options.Pair.both(func() { walk(l.walker, 0, fork+2) }, func() { walk(l.scout, fork+1, len(cuts)) })
+	l.options.Pair.both(func() {
+		walk(l.walker, 0, fork+2)
+		l.publish()
+	}, func() { walk(l.scout, fork+1, len(cuts)) })
 	for k := fork + 2; k < len(cuts) && !l.options.abandoned() && !l.handOver(); k++ {
 		walk(l.walker, k, k+1)
 	}
@@ -31,8 +34,8 @@ func (l *Learner) crossAll(cuts []cut) {
 
 // fork returns the cut from which a scout would share the work most evenly, and whether that saves a fifth of the time.
 func (w *walker) fork(cuts []cut) (k int, worthwhile bool) {
-	const overhead = 1 << 12            // of a fit, in frames
-	if w.run.swings || len(cuts) == 0 { // a swing in power needs no fit
+	const overhead = 1 << 12 // of a fit, in frames
+	if len(cuts) == 0 {
 		return 0, false
 	}
 	spent, at := make([]int64, len(cuts)), w.read // by the time that each cut is crossed

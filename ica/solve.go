@@ -173,7 +173,11 @@ func (s Solver) search(objective Objective, at point, direction cmat.Matrix, shi
 	const rounding = 1e-7 // of an objective summed from float32 samples
 	for range 64 {
 		update := direction.Plus(shift, at.theta)
-		next := evaluate(objective, s.Orthogonalization.Apply(update))
+		next := point{s.Orthogonalization.Apply(update), at.Evaluation}
+		if s.hasty && s.moved(at, next) < s.Tolerance { // the last move, and too small to be worth an evaluation
+			return next, shift
+		}
+		next = evaluate(objective, next.theta)
 		promised := 2 * real(cmat.Dot(update.Data, next.theta.Plus(-1, at.theta).Data))
 		if gain := next.Value() - at.Value(); gain >= 0 && gain >= promised/4 {
 			return next, shift

@@ -40,10 +40,9 @@ func (s *spectrum) overlap(other *spectrum) float64 { return floats.Dot(s[:], ot
 // persistence returns how many successive frames count as one independent sample of the envelope: Σ|r(τ)|⁴ over the
 // autocorrelation r.
 func (s *spectrum) persistence() (frames float64) {
-	var twice [2 * dsp.Bins]float64
-	copy(twice[copy(twice[:], s[:]):], s[:])
 	for shift := range dsp.Bins/2 + 1 { // the spectrum of |r|², which is even
-		term := square(floats.Dot(s[:], twice[shift:][:dsp.Bins])/dsp.Bins) / dsp.Bins
+		rest := dsp.Bins - shift
+		term := square((floats.Dot(s[:rest], s[shift:])+floats.Dot(s[rest:], s[:shift]))/dsp.Bins) / dsp.Bins
 		if frames += term; shift%(dsp.Bins/2) != 0 {
 			frames += term
 		}

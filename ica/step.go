@@ -47,6 +47,8 @@ func (l *Learner) step(now int64, last bool) {
 		l.lookCloser(now, end, last, true)
 	}
 	l.publish()
+	l.schedule.extend(l.settings)
+	l.estimates, l.settings = l.estimates[:0], l.settings[:0]
 	l.backlog.forget(l.since())
 }
 

@@ -31,9 +31,14 @@ func mix(dst *dsp.Tile, W cmat.Matrix, x dsp.Tile) dsp.Tile {
 	return *dst
 }
 
+var formsPool = sync.Pool{New: func() any { return new([]float32) }}
+
 func mixInto(dst dsp.Tile, W cmat.Matrix, x dsp.Tile) {
-	var room [256]float32
-	vec.Mul(dst.Matrix, realForm(room[:], W), x.Matrix, nil)
+	room, _ := formsPool.Get().(*[]float32)
+	defer formsPool.Put(room)
+	form := realForm(*room, W)
+	*room = form.Data
+	vec.Mul(dst.Matrix, form, x.Matrix, nil)
 }
 
 // correlation returns E[a·bᴴ].
@@ -42,29 +47,29 @@ func correlation(a, b dsp.Tile) cmat.Matrix {
 }
 
 func correlationIn(m cmat.Matrix, a, b dsp.Tile) cmat.Matrix {
-	return average(m, a, b, func(sums []float64) { vec.Correlate(sums, a.Matrix, b.Matrix) })
+	return average(m, a.Len(), func(sums []float64) { vec.Correlate(sums, a.Matrix, b.Matrix) })
 }
 
 // covariance returns E[x·xᴴ], to float64 precision.
 func covariance(x dsp.Tile) cmat.Matrix { return covarianceIn(cmat.New(x.Channels(), x.Channels()), x) }
 
 func covarianceIn(m cmat.Matrix, x dsp.Tile) cmat.Matrix {
-	return average(m, x, x, func(sums []float64) { vec.Gram(sums, x.Matrix) })
+	return average(m, x.Len(), func(sums []float64) { vec.Gram(sums, x.Matrix) })
 }
 
 var sumsPool = sync.Pool{New: func() any { return new([]float64) }}
 
-// average sets m to E[a·bᴴ] and returns it, given a kernel that sums the products of their real rows.
-func average(m cmat.Matrix, a, b dsp.Tile, sum func([]float64)) cmat.Matrix {
+// average sets m to E[a·bᴴ] over n samples and returns it, given a kernel that sums the products of their real rows.
+func average(m cmat.Matrix, n int, sum func([]float64)) cmat.Matrix {
 	sums, _ := sumsPool.Get().(*[]float64)
 	defer sumsPool.Put(sums)
-	*sums = resize(*sums, a.Rows*b.Rows)
+	*sums = resize(*sums, 4*len(m.Data))
 	clear(*sums)
 	sum(*sums)
 
-	scale := 1 / float64(max(a.Len(), 1))
+	scale, width := 1/float64(max(n, 1)), 2*m.Cols
 	for i := range m.Rows {
-		re, im, row := (*sums)[2*i*b.Rows:][:b.Rows], (*sums)[(2*i+1)*b.Rows:][:b.Rows], m.Row(i)
+		re, im, row := (*sums)[2*i*width:][:width], (*sums)[(2*i+1)*width:][:width], m.Row(i)
 		for j := range row {
 			row[j] = complex(scale*(re[2*j]+im[2*j+1]), scale*(im[2*j]-re[2*j+1]))
 		}
@@ -99,12 +104,6 @@ func subtract(x dsp.Tile, constants []complex128) {
 		vec.Affine(re, re, 1, float32(-real(c)))
 		vec.Affine(im, im, 1, float32(-imag(c)))
 	}
-}
-
-// meanPower returns E|z|² of one channel.
-func meanPower(z dsp.Tile, channel int) float64 {
-	second, _, _ := vec.Moments(z.IQ(channel))
-	return second / float64(max(z.Len(), 1))
 }
 
 // resize returns a slice of n arbitrary elements, reusing s if it is long enough.

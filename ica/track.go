@@ -15,7 +15,7 @@ const countEvery = 1 << 16
 // track fits the stations of the last run to the sample, and returns their rows. It fails if they are due for a count, or
 // no longer explain the sample.
 func (r *run) track(piece stretch) (theta cmat.Matrix, ok bool) {
-	const kept = 0.5 // of a station's information
+	const kept = 0.25 // of a station's information
 	f, s := &r.fitter, &r.sample
 	if !f.tracking || !f.method.automatic() || s.stride > 1 || s.notched || piece.to-r.counted >= countEvery ||
 		r.W.Rows == 0 || r.W.Rows > s.rank() || slices.ContainsFunc(r.findings, func(f finding) bool { return !f.trackable }) {

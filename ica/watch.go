@@ -23,9 +23,10 @@ type watch struct {
 	trend                         cmat.Matrix // the covariance's departures, lately
 	groups, whole                 departures
 
-	y, x   dsp.Tile
-	powers []float32
-	sums   []float64
+	y, x       dsp.Tile
+	covariance cmat.Matrix
+	powers     []float32
+	sums       []float64
 }
 
 // start begins to watch for departures from the covariance R, which held over span.
@@ -35,7 +36,7 @@ func (w *watch) start(r *reader, R cmat.Matrix, span stretch) {
 	var d departures
 	d.reset(groups, w.V.Rows)
 	for g := range groups {
-		d.set(g, covariance(w.x.Slice(g*groupSize, (g+1)*groupSize)))
+		d.set(g, w.covarianceOf(w.x.Slice(g*groupSize, (g+1)*groupSize)))
 	}
 	w.covarianceJitter, w.powerJitter = d.jitter(groupSize), w.groupPowers(groups).jitter(groupSize)
 	w.trend = cmat.New(1, d.Cols)
@@ -48,13 +49,14 @@ func (w *watch) check(r *reader, span stretch) (stirred, drifted bool) {
 		skew   = 2   // so few frames give their power a long tail
 	)
 	groups := w.look(r, span)
-	for x := range w.groupPowers(groups).excursions(w.powerJitter) {
+	w.groupPowers(groups).accumulate(w.powerJitter)
+	for x := range w.groups.excursions {
 		stirred = stirred || w.groups.passes(x, changed*float64(x.to-x.from+skew))
 	}
 
 	whole, share := &w.whole, min(float64(groups)/memory, 1)
 	whole.reset(1, w.V.Rows)
-	whole.set(0, covariance(w.x))
+	whole.set(0, w.covarianceOf(w.x))
 	cmat.Scale(w.trend.Data, complex(1-share, 0))
 	cmat.AddScaled(w.trend.Data, complex(share, 0), whole.Data)
 	for e, variance := range w.covarianceJitter {
@@ -63,12 +65,19 @@ func (w *watch) check(r *reader, span stretch) (stirred, drifted bool) {
 	}
 
 	// Power may also come in a dimension that the channel lacked, as when silence ends.
-	woke := w.V.Rows < w.V.Cols && whitening(covariance(w.y)).Rows > w.V.Rows
+	woke := w.V.Rows < w.V.Cols && whitening(w.covarianceOf(w.y)).Rows > w.V.Rows
 	return stirred || woke, drifted
 }
 
 // latest returns the covariance of the last group that was checked.
-func (w *watch) latest() cmat.Matrix { return covariance(w.y.Slice(w.y.Len()-groupSize, w.y.Len())) }
+func (w *watch) latest() cmat.Matrix {
+	return w.covarianceOf(w.y.Slice(w.y.Len()-groupSize, w.y.Len()))
+}
+
+// covarianceOf returns a covariance that holds until the next call.
+func (w *watch) covarianceOf(x dsp.Tile) cmat.Matrix {
+	return covarianceIn(reshape(&w.covariance, x.Channels(), x.Channels()), x)
+}
 
 // look whitens the glances at span into w.x, and returns the number of groups.
 func (w *watch) look(r *reader, span stretch) int {

@@ -8,10 +8,20 @@ import (
 )
 
 // helper lends the learner a second core. A fit hands over halves of some 50 µs each, which is less than waking a
-// thread takes, so between them the helper polls, giving way to any other goroutine. It ends soon after the fit does.
+// thread takes, so between them the helper polls, giving way to any other goroutine.
 type helper struct {
-	offered atomic.Pointer[half]
-	awake   atomic.Bool
+	patience time.Duration // for the next half, after which it ends
+	offered  atomic.Pointer[half]
+	awake    atomic.Bool
+}
+
+// newHelper returns a helper that outwaits the pauses within a fit. For a recording it also outwaits those from one step
+// of the learner to the next, which a radio leaves to the user's decoder.
+func newHelper(live bool) *helper {
+	if live {
+		return &helper{patience: 300 * time.Microsecond}
+	}
+	return &helper{patience: 1500 * time.Microsecond}
 }
 
 // half is a function that is run by whoever takes it first.
@@ -21,10 +31,16 @@ type half struct {
 	done  atomic.Bool
 }
 
-// pair is an ica.Pair, for one goroutine at a time. It never waits for a helper that has not begun.
+// pair is an ica.Pair. It never waits for a helper that has not begun. One half is on offer at a time, and so that is
+// the largest that nobody has taken.
 func (h *helper) pair(first, second func()) {
 	other := &half{work: second}
-	if h.offered.Store(other); h.awake.CompareAndSwap(false, true) {
+	if !h.offered.CompareAndSwap(nil, other) {
+		first()
+		second()
+		return
+	}
+	if h.awake.CompareAndSwap(false, true) {
 		go h.help()
 	}
 	defer func() { // even after a fault, since the other half may be reading what the caller is about to release
@@ -33,7 +49,7 @@ func (h *helper) pair(first, second func()) {
 			return
 		}
 		for !other.done.Load() {
-			runtime.Gosched()
+			h.poll()
 		}
 		if other.fault != nil {
 			panic(other.fault)
@@ -43,15 +59,24 @@ func (h *helper) pair(first, second func()) {
 }
 
 func (h *helper) help() {
-	const patience = 300 * time.Microsecond
 	defer h.awake.Store(false)
-	for last := time.Now(); time.Since(last) < patience; runtime.Gosched() {
-		if other := h.offered.Load(); other != nil && h.offered.CompareAndSwap(other, nil) {
-			other.fault = faultOf(other.work)
-			other.done.Store(true)
+	for last := time.Now(); time.Since(last) < h.patience; {
+		if h.poll() {
 			last = time.Now()
 		}
 	}
+}
+
+// poll runs the half that is on offer, or else gives way.
+func (h *helper) poll() (worked bool) {
+	other := h.offered.Load()
+	if other == nil || !h.offered.CompareAndSwap(other, nil) {
+		runtime.Gosched()
+		return false
+	}
+	other.fault = faultOf(other.work)
+	other.done.Store(true)
+	return true
 }
 
 // faultOf runs work on behalf of a stage, and returns what it panicked with. The stage passes that on, since it guards

@@ -2,17 +2,34 @@ package stream
 
 import (
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 func TestTheHelperRunsEachHalfOnce(t *testing.T) {
-	var h helper
+	h := newHelper(false)
 	var first, second int
 	for i := 1; i <= 10_000; i++ {
 		if h.pair(func() { first++ }, func() { second++ }); first != i || second != i {
 			t.Fatalf("after %d pairs, the halves have run %d and %d times", i, first, second)
 		}
+	}
+}
+
+func TestHalvesMayBeHalvedAgain(t *testing.T) {
+	h, visits := newHelper(false), make([]int, 1<<14)
+	var visit func(part []int)
+	visit = func(part []int) {
+		if len(part) == 1 {
+			part[0]++
+			return
+		}
+		h.pair(func() { visit(part[:len(part)/2]) }, func() { visit(part[len(part)/2:]) })
+	}
+	if visit(visits); slices.Min(visits) != 1 || slices.Max(visits) != 1 {
+		t.Errorf("parts were visited from %d to %d times", slices.Min(visits), slices.Max(visits))
 	}
 }
 
@@ -23,7 +40,7 @@ func TestAFaultInTheHelperReachesTheCaller(t *testing.T) {
 		}
 	}()
 	var begun atomic.Bool
-	new(helper).pair(func() {
+	(&helper{patience: time.Second}).pair(func() {
 		for !begun.Load() {
 			runtime.Gosched()
 		}

@@ -65,7 +65,7 @@ func New(source hw.Source, o Options) (*Pipeline, error) {
 	e := newEngine(source, o, cmp.Or(o.Lanes, channels), t)
 	options := ica.Options{Channels: channels, Lanes: e.lanes, LookAhead: t.lookAhead, Method: o.Method, Abandon: e.overdue}
 	if runtime.GOMAXPROCS(0) > 1 {
-		options.Pair = new(helper).pair
+		options.Pair = newHelper(source.Info().Live).pair
 	}
 	learner, err := ica.NewLearner(options)
 	if err != nil {

@@ -18,7 +18,9 @@ func Polar(a Matrix) Matrix {
 func newtonSchulz(a Matrix) (x Matrix, converged bool) {
 	const mostSteps, lastMiss = 30, 1e-8 // a step squares the miss
 	n, size := a.Rows, len(a.Data)
-	work := make([]complex128, 2*size+n*n)
+	borrowed := borrow(2*size + n*n)
+	defer rooms.Put(borrowed)
+	work := borrowed.data
 	miss, before := Matrix{n, n, work[2*size:]}, Matrix{n, a.Cols, work[size : 2*size]}
 	x = a.Clone()
 	for step := range mostSteps {
@@ -98,7 +100,9 @@ func (a Matrix) orthonormalizeRow(i int) float64 {
 func InverseRoot(a Matrix, floor float64) Matrix {
 	n := a.Rows
 	// The right half of row i gives what the rows of v so far leave of variable i; the left half is their covariance.
-	v, work := New(n, n), make([]complex128, (2*n+3)*n)
+	borrowed := borrow((2*n + 3) * n)
+	defer rooms.Put(borrowed)
+	v, work := New(n, n), borrowed.data
 	rest, gains, pivotRow := Matrix{n, 2 * n, work[3*n:]}, Matrix{n, 1, work[:n]}, Matrix{1, 2 * n, work[n : 3*n]}
 	for i := range n {
 		copy(rest.Row(i), a.Row(i))

@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
+	"sync"
 
 	"github.com/unmix-sdr/unmix/dsp/vec"
 )
@@ -78,14 +79,17 @@ func (a Matrix) Put(rows []int, b Matrix) {
 // H returns the conjugate transpose.
 func (a Matrix) H() Matrix { return a.adjointIn(make([]complex128, len(a.Data))) }
 
-// room is stack memory for the intermediate result of a small operation.
-type room [32]complex128
+// room is memory for an operation's intermediate results. Borrowed again and again, it stays in cache.
+type room struct{ data []complex128 }
 
-func (r *room) take(n int) []complex128 {
-	if n > len(r) {
-		return make([]complex128, n)
-	}
-	return r[:n]
+var rooms = sync.Pool{New: func() any { return new(room) }}
+
+// borrow returns room for n zeros.
+func borrow(n int) *room {
+	r, _ := rooms.Get().(*room)
+	r.data = slices.Grow(r.data[:0], n)[:n]
+	clear(r.data)
+	return r
 }
 
 func (a Matrix) adjointIn(data []complex128) Matrix {
@@ -120,7 +124,11 @@ func (a Matrix) Mul(b Matrix) Matrix {
 }
 
 // MulH returns a·bᴴ.
-func (a Matrix) MulH(b Matrix) Matrix { return a.Mul(b.adjointIn(new(room).take(len(b.Data)))) }
+func (a Matrix) MulH(b Matrix) Matrix {
+	work := borrow(len(b.Data))
+	defer rooms.Put(work)
+	return a.Mul(b.adjointIn(work.data))
+}
 
 // MulVec returns a·x.
 func (a Matrix) MulVec(x []complex128) []complex128 {
@@ -134,9 +142,13 @@ func (a Matrix) MulVec(x []complex128) []complex128 {
 
 // Sandwich returns a·c·aᴴ: what a covariance c, which is Hermitian, becomes under the weights a.
 func (a Matrix) Sandwich(c Matrix) Matrix {
-	half := Matrix{Rows: a.Rows, Cols: c.Cols, Data: new(room).take(a.Rows * c.Cols)}
+	size := len(a.Data)
+	work := borrow(2 * size)
+	defer rooms.Put(work)
+	half, m := Matrix{Rows: a.Rows, Cols: c.Cols, Data: work.data[:size]}, New(a.Rows, a.Rows)
+	adjoint := a.adjointIn(work.data[size:])
 	half.AddMul(a, c)
-	m := half.MulH(a)
+	m.AddMul(half, adjoint)
 	for i := range m.Rows {
 		for j, v := range m.Row(i)[:i] { // rounding has left it not quite Hermitian
 			m.Set(j, i, conjugate(v))
