@@ -50,7 +50,7 @@ func (b *Block) Samples() []complex64 {
 	if b.Layout.Format != CF32 {
 		panic("dsp: Samples of a block that is not CF32")
 	}
-	return view[complex64](b.Data)
+	return View[complex64](b.Data)
 }
 
 // Extend lengthens a CF32 block by n frames of arbitrary contents, and returns them.

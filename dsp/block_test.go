@@ -2,6 +2,7 @@ package dsp_test
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
@@ -77,32 +78,45 @@ func TestPoolLendsABlockToOneHolder(t *testing.T) {
 }
 
 func TestChannelsInterleave(t *testing.T) {
-	const channels = 3
 	random := rand.NewChaCha8([32]byte{})
 	for _, f := range allFormats {
-		for _, frames := range []int{0, 1, 7} {
-			b, size := new(dsp.Pool).Get(dsp.Layout{Format: f, Channels: channels}, 0, frames), f.Size()
-			var sent [channels][]byte
-			for c := range sent {
-				sent[c] = make([]byte, frames*size)
-				_, _ = random.Read(sent[c])
-				b.SetChannel(c, sent[c])
-			}
-			for c, want := range sent {
-				var interleaved []byte
-				for i := range frames {
-					interleaved = append(interleaved, b.Frames(i, i+1)[c*size:][:size]...)
-				}
-				got := make([]byte, len(want))
-				b.Channel(got, c)
-				if !bytes.Equal(interleaved, want) || !bytes.Equal(got, want) {
-					t.Errorf("%s channel %d: set % x, the frames hold % x, got % x", f, c, want, interleaved, got)
+		for channels := 1; channels <= dsp.MaxChannels; channels++ {
+			for _, frames := range []int{0, 1, 7, 333} {
+				b, size := new(dsp.Pool).Get(dsp.Layout{Format: f, Channels: channels}, 0, frames), f.Size()
+				rows := make([]byte, len(b.Data))
+				_, _ = random.Read(rows)
+				b.SetChannels(rows, frames*size)
+				for c := range channels {
+					var interleaved []byte
+					for i := range frames {
+						interleaved = append(interleaved, b.Frames(i, i+1)[c*size:][:size]...)
+					}
+					want, got := rows[c*frames*size:][:frames*size], make([]byte, frames*size)
+					if b.Channel(got, c); !bytes.Equal(interleaved, want) || !bytes.Equal(got, want) {
+						t.Fatalf("%s channel %d of %d: set % x, the frames hold % x, got % x", f, c, channels, want, interleaved, got)
+					}
 				}
 			}
 		}
 	}
 }
 
+func BenchmarkChannels(b *testing.B) {
+	const frames = 4096
+	for _, layout := range []dsp.Layout{{Format: dsp.CU8, Channels: 2}, {Format: dsp.CU8, Channels: 5}, {Format: dsp.CF32, Channels: 2}, {Format: dsp.CF32, Channels: 5}, {Format: dsp.CF32, Channels: 16}} {
+		block, rows := new(dsp.Pool).Get(layout, 0, frames), make([]byte, frames*layout.FrameSize())
+		b.Run(fmt.Sprint("take/", layout), func(b *testing.B) {
+			for b.SetBytes(int64(frames * layout.Format.Size())); b.Loop(); {
+				block.Channel(rows, 1)
+			}
+		})
+		b.Run(fmt.Sprint("join/", layout), func(b *testing.B) {
+			for b.SetBytes(int64(len(rows))); b.Loop(); {
+				block.SetChannels(rows, frames*layout.Format.Size())
+			}
+		})
+	}
+}
 func requirePanic(t *testing.T, f func()) {
 	t.Helper()
 	defer func() {

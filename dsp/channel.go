@@ -1,13 +1,21 @@
 package dsp
 
-// SetChannel copies one channel's consecutive samples, in the block's format, into its frames.
-func (b *Block) SetChannel(channel int, src []byte) {
-	b.copyChannel(b.from(channel), b.Layout.Channels, src, 1)
+import (
+	"sync/atomic"
+
+	"github.com/unmix-sdr/unmix/dsp/vec"
+)
+
+// SetChannels fills the block's frames from a row of samples for each channel, in the block's format. The rows begin pitch
+// bytes apart.
+func (b *Block) SetChannels(rows []byte, pitch int) {
+	b.Layout.shuffles().join.Apply(b.Data, rows, pitch)
 }
 
 // Channel copies one channel out of the block's frames into dst, in the block's format.
 func (b *Block) Channel(dst []byte, channel int) {
-	b.copyChannel(dst, 1, b.from(channel), b.Layout.Channels)
+	size := b.Layout.Format.Size()
+	b.Layout.shuffles().take.Apply(dst[:b.Len()*size], b.Data[min(channel*size, len(b.Data)):], 0)
 }
 
 // Rows decodes each of the block's channels.
@@ -21,24 +29,19 @@ func (b *Block) Rows() [][]complex64 {
 	return z
 }
 
-// from returns the block's bytes from a channel's first sample on.
-func (b *Block) from(channel int) []byte {
-	return b.Data[min(channel*b.Layout.Format.Size(), len(b.Data)):]
-}
+// shuffles move samples between frames and rows.
+type shuffles struct{ take, join *vec.Shuffle }
 
-func (b *Block) copyChannel(dst []byte, dstStride int, src []byte, srcStride int) {
-	switch b.Layout.Format.Size() {
-	case 2:
-		copyStrided(view[uint16](dst), dstStride, view[uint16](src), srcStride, b.Len())
-	case 4:
-		copyStrided(view[uint32](dst), dstStride, view[uint32](src), srcStride, b.Len())
-	default:
-		copyStrided(view[uint64](dst), dstStride, view[uint64](src), srcStride, b.Len())
-	}
-}
+var knownShuffles [len(formats)][MaxChannels + 1]atomic.Pointer[shuffles]
 
-func copyStrided[T any](dst []T, dstStride int, src []T, srcStride, n int) {
-	for i := range n {
-		dst[i*dstStride] = src[i*srcStride]
+func (l Layout) shuffles() *shuffles {
+	known := &knownShuffles[l.Format][l.Channels]
+	if known.Load() == nil {
+		size, picks := l.Format.Size(), make([]vec.Pick, l.FrameSize())
+		for i := range picks {
+			picks[i] = vec.Pick{Row: i / size, Byte: i % size}
+		}
+		known.Store(&shuffles{take: vec.NewShuffle(len(picks), picks[:size]), join: vec.NewShuffle(size, picks)})
 	}
+	return known.Load()
 }

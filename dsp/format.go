@@ -30,15 +30,15 @@ var formats = [...]struct {
 	encode func(dst []byte, src []float32)
 }{
 	CF32: {"cf32", 8, Absurd,
-		func(dst []float32, src []byte) int { copy(dst, view[float32](src)); return 0 },
-		func(dst []byte, src []float32) { copy(dst, view[byte](src)) }},
+		func(dst []float32, src []byte) int { copy(dst, View[float32](src)); return 0 },
+		func(dst []byte, src []float32) { copy(dst, View[byte](src)) }},
 	CU8: {"cu8", 2, 127.0 / 127.5, vec.WidenU8, vec.NarrowU8},
 	CI8: {"ci8", 2, 127.0 / 128,
-		func(dst []float32, src []byte) int { return vec.WidenI8(dst, view[int8](src)) },
-		func(dst []byte, src []float32) { vec.NarrowI8(view[int8](dst), src) }},
+		func(dst []float32, src []byte) int { return vec.WidenI8(dst, View[int8](src)) },
+		func(dst []byte, src []float32) { vec.NarrowI8(View[int8](dst), src) }},
 	CI16: {"ci16", 4, 32767.0 / 32768,
-		func(dst []float32, src []byte) int { return vec.WidenI16(dst, view[int16](src)) },
-		func(dst []byte, src []float32) { vec.NarrowI16(view[int16](dst), src) }},
+		func(dst []float32, src []byte) int { return vec.WidenI16(dst, View[int16](src)) },
+		func(dst []byte, src []float32) { vec.NarrowI16(View[int16](dst), src) }},
 }
 
 func (f Format) String() string { return formats[f].name }
@@ -60,16 +60,16 @@ func (f Format) Encode(dst []byte, src []complex64) {
 }
 
 // Floats views complex samples as their I and Q values.
-func Floats(z []complex64) []float32 { return view[float32](z) }
+func Floats(z []complex64) []float32 { return View[float32](z) }
 
 // Words views CI16 samples as their I and Q values.
-func Words(samples []byte) []int16 { return view[int16](samples) }
+func Words(samples []byte) []int16 { return View[int16](samples) }
 
 // Bytes views complex samples as CF32.
-func Bytes(z []complex64) []byte { return view[byte](z) }
+func Bytes(z []complex64) []byte { return View[byte](z) }
 
-// view reinterprets memory without copying it. Every platform that unmix builds for is little-endian.
-func view[To, From any](s []From) []To {
+// View reinterprets memory without copying it. Every platform that unmix builds for is little-endian.
+func View[To, From any](s []From) []To {
 	var from From
 	var to To
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(from)/unsafe.Sizeof(to))

@@ -3,6 +3,7 @@ package ica
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 	"testing"
 
 	"github.com/unmix-sdr/unmix/dsp"
@@ -44,11 +45,10 @@ func separate(t testing.TB, antennas [][]complex64, o Options) result {
 			z.Release()
 		}
 	}
+	rows := slices.Concat(antennas...)
 	for at := 0; at < len(antennas[0]); at += frames {
 		b := pool.Get(dsp.Layout{Channels: o.Channels}, int64(at), min(frames, len(antennas[0])-at))
-		for k, y := range antennas {
-			b.SetChannel(k, dsp.Bytes(y[at:]))
-		}
+		b.SetChannels(dsp.Bytes(rows[at:]), len(dsp.Bytes(antennas[0])))
 		l.Learn(b)
 		drain()
 	}

@@ -16,7 +16,7 @@ type Combiner struct {
 	lanes  [][]*strand // by channel ID, so that the sums do not depend on the order of arrival
 	fft    *dsp.FFT
 	window dsp.Tile // of every lane
-	hiss   hiss
+	hiss   dsp.Hiss
 	at     int64 // the frames before it have been given
 
 	narrow, wide dsp.Pool
@@ -24,7 +24,7 @@ type Combiner struct {
 
 // NewCombiner returns a Combiner for channels that were cut from spectra of the given size.
 func NewCombiner(size, lanes int) *Combiner {
-	c := &Combiner{lanes: make([][]*strand, lanes), fft: dsp.NewFFT(size), hiss: newHiss(size)}
+	c := &Combiner{lanes: make([][]*strand, lanes), fft: dsp.NewFFT(size), hiss: dsp.NewHiss(size)}
 	c.window.Resize(lanes, size)
 	return c
 }
@@ -65,17 +65,17 @@ func (c *Combiner) Next(start, end, complete int64, floor float64, background *d
 		for _, s := range strands {
 			occupied = s.moveTo(origin) || occupied
 		}
-		c.hiss.seed(origin, lane)
+		c.hiss.Seed(origin, lane)
 		switch window := c.window.Select(lane, lane+1); {
 		case lane == 0 && background != nil && floor > faintest:
 			loadBackground(window, background.Samples()[start/hop*size-background.Start:])
 			c.synthesize(window, strands, audible(floor))
 		case occupied:
-			c.hiss.fill(window, audible(floor)/float64(size))
+			c.hiss.Fill(window, audible(floor)/float64(size))
 			c.synthesize(window, strands, audible(floor))
 			background = nil
 		default: // white noise is its own transform
-			c.hiss.fill(window, audible(floor))
+			c.hiss.Fill(window, audible(floor))
 		}
 		c.lanes[lane] = slices.DeleteFunc(strands, func(s *strand) bool { return s.forget(c.at/hop*hop - margin) })
 	}

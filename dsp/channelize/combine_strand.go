@@ -83,12 +83,12 @@ func (s *strand) addFrames(lane dsp.Tile) {
 }
 
 // addGaps gives back the noise that makeRoom took, for the frames that the channel lacks.
-func (s *strand) addGaps(lane dsp.Tile, noise *hiss, floor float64) {
+func (s *strand) addGaps(lane dsp.Tile, noise *dsp.Hiss, floor float64) {
 	from, to := s.middle()
 	if start, end := s.history.Unbroken(from, to); start == from && end >= to {
 		return
 	}
-	noise.fill(s.narrow, floor/float64(s.step))
+	noise.Fill(s.narrow, floor/float64(s.step))
 	last := s.first + int64(s.narrow.Len())
 	for start, end := s.history.Unbroken(s.first, last); start < min(end, last); start, end = s.history.Unbroken(end, last) {
 		s.narrow.Slice(int(start-s.first), int(min(end, last)-s.first)).Clear()

@@ -119,7 +119,7 @@ func requireNear(t *testing.T, what string, got, want []float64, tolerance float
 }
 
 type number interface {
-	uint8 | int8 | int16 | float32 | float64
+	uint8 | int8 | int16 | int32 | float32 | float64
 }
 
 func numbers[T number](rows ...[]T) (all []float64) {

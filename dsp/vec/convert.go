@@ -47,6 +47,43 @@ func WidenI16(dst []float32, src []int16) (clipped int) {
 	return clipped
 }
 
+// WidenI32 sets dst to step·src. They may share their memory.
+func WidenI32(dst []float32, src []int32, step float32) {
+	src = head(src, len(dst))
+	if accelerated {
+		widenI32SIMD(dst, src, step)
+		return
+	}
+	for i, v := range src {
+		dst[i] = float32(v) * step
+	}
+}
+
+// Flip sets dst to src with the given bits inverted, as makes unsigned numbers signed. dst may be src.
+func Flip(dst, src []int32, bits int32) {
+	src = head(src, len(dst))
+	if accelerated {
+		flipSIMD(dst, src, bits)
+		return
+	}
+	for i, v := range src {
+		dst[i] = v ^ bits
+	}
+}
+
+// NarrowF64 rounds src to single precision.
+func NarrowF64(dst []float32, src []float64) {
+	const fewest = 8
+	src = head(src, len(dst))
+	if accelerated && len(dst) >= fewest {
+		narrowF64SIMD(dst, src)
+		return
+	}
+	for i, v := range src {
+		dst[i] = float32(v)
+	}
+}
+
 // NarrowU8 undoes WidenU8, rounding to the nearest value and saturating. NaN counts as zero.
 func NarrowU8(dst []uint8, src []float32) {
 	src = head(src, len(dst))

@@ -83,6 +83,12 @@ func splitPairsSIMD(re []float32, im []float32, frames []float32)
 func joinPairsSIMD(re []float32, im []float32, frames []float32)
 
 //go:noescape
+func shuffleSIMD(dst []byte, src []byte, terms []int, count int, steps int, dstStep int, srcStep int, pitch int)
+
+//go:noescape
+func narrowF64SIMD(dst []float32, src []float64)
+
+//go:noescape
 func prefetchSIMD(data []byte)
 
 //go:noescape
@@ -93,6 +99,12 @@ func widenI8SIMD(dst []float32, src []int8) (clipped float64)
 
 //go:noescape
 func widenI16SIMD(dst []float32, src []int16) (clipped float64)
+
+//go:noescape
+func widenI32SIMD(dst []float32, src []int32, step float32)
+
+//go:noescape
+func flipSIMD(dst []int32, src []int32, bits int32)
 
 //go:noescape
 func narrowU8SIMD(dst []uint8, src []float32)

@@ -7199,6 +7199,110 @@ done2:
 	VZEROUPPER
 	RET
 
+// func shuffleSIMD(dst []byte, src []byte, terms []int, count int, steps int, dstStep int, srcStep int, pitch int)
+// Requires: AVX, AVX2
+TEXT ·shuffleSIMD(SB), NOSPLIT, $0-112
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   src_base+24(FP), CX
+	MOVQ   dstStep+88(FP), DX
+	IMUL3Q $0x01, DX, DX
+	MOVQ   dstStep+88(FP), BX
+	IMUL3Q $0x03, BX, BX
+	MOVQ   srcStep+96(FP), SI
+	IMUL3Q $0x01, SI, SI
+	MOVQ   srcStep+96(FP), DI
+	IMUL3Q $0x03, DI, DI
+	MOVQ   steps+80(FP), R8
+	SUBQ   $+8, R8
+	JLT    done2
+
+loop1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   terms_base+48(FP), R9
+	MOVQ   count+72(FP), R10
+	SUBQ   $+1, R10
+	JLT    done4
+
+loop3:
+	MOVQ           16(R9), R11
+	VBROADCASTI128 (R9), Y4
+	IMULQ          pitch+104(FP), R11
+	ADDQ           24(R9), R11
+	ADDQ           CX, R11
+	MOVQ           R11, R12
+	LEAQ           (R11)(SI*4), R11
+	VBROADCASTF128 (R12), Y5
+	VINSERTF128    $0x01, (R12)(SI*1), Y5, Y5
+	VPSHUFB        Y4, Y5, Y5
+	VPOR           Y5, Y0, Y0
+	VBROADCASTF128 (R12)(SI*2), Y5
+	VINSERTF128    $0x01, (R12)(DI*1), Y5, Y5
+	VPSHUFB        Y4, Y5, Y5
+	VPOR           Y5, Y1, Y1
+	VBROADCASTF128 (R11), Y5
+	VINSERTF128    $0x01, (R11)(SI*1), Y5, Y5
+	VPSHUFB        Y4, Y5, Y5
+	VPOR           Y5, Y2, Y2
+	VBROADCASTF128 (R11)(SI*2), Y5
+	VINSERTF128    $0x01, (R11)(DI*1), Y5, Y5
+	VPSHUFB        Y4, Y5, Y5
+	VPOR           Y5, Y3, Y3
+	ADDQ           $+32, R9
+	SUBQ           $+1, R10
+	JGE            loop3
+
+done4:
+	ADDQ         $+1, R10
+	MOVQ         AX, R9
+	LEAQ         (AX)(DX*4), R10
+	VMOVUPS      X0, (R9)
+	VEXTRACTF128 $0x01, Y0, (R9)(DX*1)
+	VMOVUPS      X1, (R9)(DX*2)
+	VEXTRACTF128 $0x01, Y1, (R9)(BX*1)
+	VMOVUPS      X2, (R10)
+	VEXTRACTF128 $0x01, Y2, (R10)(DX*1)
+	VMOVUPS      X3, (R10)(DX*2)
+	VEXTRACTF128 $0x01, Y3, (R10)(BX*1)
+	LEAQ         (AX)(DX*8), AX
+	LEAQ         (CX)(SI*8), CX
+	SUBQ         $+8, R8
+	JGE          loop1
+
+done2:
+	ADDQ $+8, R8
+	VZEROUPPER
+	RET
+
+// func narrowF64SIMD(dst []float32, src []float64)
+// Requires: AVX
+TEXT ·narrowF64SIMD(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	XORL BX, BX
+	SUBQ $+8, DX
+
+loop1:
+	VCVTPD2PSY (CX)(BX*8), X0
+	VMOVUPS    X0, (AX)(BX*4)
+	VCVTPD2PSY 32(CX)(BX*8), X0
+	VMOVUPS    X0, 16(AX)(BX*4)
+	ADDQ       $+8, BX
+	CMPQ       BX, DX
+	JLE        loop1
+	SUBQ       $+8, BX
+	CMPQ       BX, DX
+	JEQ        done2
+	MOVQ       DX, BX
+	JMP        loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func prefetchSIMD(data []byte)
 // Requires: AVX, MMX+
 TEXT ·prefetchSIMD(SB), NOSPLIT, $0-24
@@ -7992,6 +8096,263 @@ GLOBL bits38000000<>(SB), RODATA|NOPTR, $4
 
 DATA bits3f7ffd00<>+0(SB)/4, $0x3f7ffd00
 GLOBL bits3f7ffd00<>(SB), RODATA|NOPTR, $4
+
+// func widenI32SIMD(dst []float32, src []int32, step float32)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·widenI32SIMD(SB), NOSPLIT, $0-52
+	XORL         AX, AX
+	MOVQ         dst_len+8(FP), CX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         dst_base+0(FP), BX
+	CMPB         ·broad+0(SB), $0x00
+	JEQ          narrow
+	MOVQ         CX, SI
+	ANDQ         $-16, SI
+	JZ           narrow
+	SUBQ         SI, CX
+	VBROADCASTSS step+48(FP), Z0
+	SUBQ         $+64, SI
+	JLT          done2
+
+loop1:
+	VMOVUPS   (DX)(AX*4), Z1
+	VCVTDQ2PS Z1, Z1
+	VMULPS    Z0, Z1, Z1
+	VMOVUPS   Z1, (BX)(AX*4)
+	VMOVUPS   64(DX)(AX*4), Z1
+	VCVTDQ2PS Z1, Z1
+	VMULPS    Z0, Z1, Z1
+	VMOVUPS   Z1, 64(BX)(AX*4)
+	VMOVUPS   128(DX)(AX*4), Z1
+	VCVTDQ2PS Z1, Z1
+	VMULPS    Z0, Z1, Z1
+	VMOVUPS   Z1, 128(BX)(AX*4)
+	VMOVUPS   192(DX)(AX*4), Z1
+	VCVTDQ2PS Z1, Z1
+	VMULPS    Z0, Z1, Z1
+	VMOVUPS   Z1, 192(BX)(AX*4)
+	ADDQ      $+64, AX
+	SUBQ      $+64, SI
+	JGE       loop1
+
+done2:
+	ADDQ $+64, SI
+	SUBQ $+16, SI
+	JLT  done4
+
+loop3:
+	VMOVUPS   (DX)(AX*4), Z1
+	VCVTDQ2PS Z1, Z1
+	VMULPS    Z0, Z1, Z1
+	VMOVUPS   Z1, (BX)(AX*4)
+	ADDQ      $+16, AX
+	SUBQ      $+16, SI
+	JGE       loop3
+
+done4:
+	ADDQ $+16, SI
+
+narrow:
+	TESTQ        CX, CX
+	JZ           end
+	VBROADCASTSS step+48(FP), Y0
+	SUBQ         $+32, CX
+	JLT          done6
+
+loop5:
+	VMOVUPS   (DX)(AX*4), Y1
+	VCVTDQ2PS Y1, Y1
+	VMULPS    Y0, Y1, Y1
+	VMOVUPS   Y1, (BX)(AX*4)
+	VMOVUPS   32(DX)(AX*4), Y1
+	VCVTDQ2PS Y1, Y1
+	VMULPS    Y0, Y1, Y1
+	VMOVUPS   Y1, 32(BX)(AX*4)
+	VMOVUPS   64(DX)(AX*4), Y1
+	VCVTDQ2PS Y1, Y1
+	VMULPS    Y0, Y1, Y1
+	VMOVUPS   Y1, 64(BX)(AX*4)
+	VMOVUPS   96(DX)(AX*4), Y1
+	VCVTDQ2PS Y1, Y1
+	VMULPS    Y0, Y1, Y1
+	VMOVUPS   Y1, 96(BX)(AX*4)
+	ADDQ      $+32, AX
+	SUBQ      $+32, CX
+	JGE       loop5
+
+done6:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done8
+
+loop7:
+	VMOVUPS   (DX)(AX*4), Y1
+	VCVTDQ2PS Y1, Y1
+	VMULPS    Y0, Y1, Y1
+	VMOVUPS   Y1, (BX)(AX*4)
+	ADDQ      $+8, AX
+	SUBQ      $+8, CX
+	JGE       loop7
+
+done8:
+	ADDQ         $+8, CX
+	TESTQ        $0x00000007, CX
+	JZ           skip9
+	MOVQ         CX, DI
+	LEAQ         masks<>+32(SB), SI
+	NEGQ         DI
+	VMOVUPS      (SI)(DI*4), Y1
+	VMASKMOVPS   (DX)(AX*4), Y1, Y1
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y0, Y1, Y0
+	VMOVAPS      Y0, Y0
+	LEAQ         (BX)(AX*4), AX
+	TESTQ        $0x00000004, CX
+	JZ           skip10
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, AX
+
+skip10:
+	TESTQ   $0x00000002, CX
+	JZ      skip11
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, AX
+
+skip11:
+	TESTQ  $0x00000001, CX
+	JZ     skip12
+	VMOVSS X0, (AX)
+
+skip12:
+skip9:
+end:
+	VZEROUPPER
+	RET
+
+// func flipSIMD(dst []int32, src []int32, bits int32)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·flipSIMD(SB), NOSPLIT, $0-52
+	XORL         AX, AX
+	MOVQ         dst_len+8(FP), CX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         dst_base+0(FP), BX
+	CMPB         ·broad+0(SB), $0x00
+	JEQ          narrow
+	MOVQ         CX, SI
+	ANDQ         $-16, SI
+	JZ           narrow
+	SUBQ         SI, CX
+	VBROADCASTSS bits+48(FP), Z0
+	SUBQ         $+64, SI
+	JLT          done2
+
+loop1:
+	VMOVUPS (DX)(AX*4), Z1
+	VXORPS  Z0, Z1, Z1
+	VMOVUPS Z1, (BX)(AX*4)
+	VMOVUPS 64(DX)(AX*4), Z1
+	VXORPS  Z0, Z1, Z1
+	VMOVUPS Z1, 64(BX)(AX*4)
+	VMOVUPS 128(DX)(AX*4), Z1
+	VXORPS  Z0, Z1, Z1
+	VMOVUPS Z1, 128(BX)(AX*4)
+	VMOVUPS 192(DX)(AX*4), Z1
+	VXORPS  Z0, Z1, Z1
+	VMOVUPS Z1, 192(BX)(AX*4)
+	ADDQ    $+64, AX
+	SUBQ    $+64, SI
+	JGE     loop1
+
+done2:
+	ADDQ $+64, SI
+	SUBQ $+16, SI
+	JLT  done4
+
+loop3:
+	VMOVUPS (DX)(AX*4), Z1
+	VXORPS  Z0, Z1, Z1
+	VMOVUPS Z1, (BX)(AX*4)
+	ADDQ    $+16, AX
+	SUBQ    $+16, SI
+	JGE     loop3
+
+done4:
+	ADDQ $+16, SI
+
+narrow:
+	TESTQ        CX, CX
+	JZ           end
+	VBROADCASTSS bits+48(FP), Y0
+	SUBQ         $+32, CX
+	JLT          done6
+
+loop5:
+	VMOVUPS (DX)(AX*4), Y1
+	VXORPS  Y0, Y1, Y1
+	VMOVUPS Y1, (BX)(AX*4)
+	VMOVUPS 32(DX)(AX*4), Y1
+	VXORPS  Y0, Y1, Y1
+	VMOVUPS Y1, 32(BX)(AX*4)
+	VMOVUPS 64(DX)(AX*4), Y1
+	VXORPS  Y0, Y1, Y1
+	VMOVUPS Y1, 64(BX)(AX*4)
+	VMOVUPS 96(DX)(AX*4), Y1
+	VXORPS  Y0, Y1, Y1
+	VMOVUPS Y1, 96(BX)(AX*4)
+	ADDQ    $+32, AX
+	SUBQ    $+32, CX
+	JGE     loop5
+
+done6:
+	ADDQ $+32, CX
+	SUBQ $+8, CX
+	JLT  done8
+
+loop7:
+	VMOVUPS (DX)(AX*4), Y1
+	VXORPS  Y0, Y1, Y1
+	VMOVUPS Y1, (BX)(AX*4)
+	ADDQ    $+8, AX
+	SUBQ    $+8, CX
+	JGE     loop7
+
+done8:
+	ADDQ         $+8, CX
+	TESTQ        $0x00000007, CX
+	JZ           skip9
+	MOVQ         CX, DI
+	LEAQ         masks<>+32(SB), SI
+	NEGQ         DI
+	VMOVUPS      (SI)(DI*4), Y1
+	VMASKMOVPS   (DX)(AX*4), Y1, Y1
+	VXORPS       Y0, Y1, Y0
+	VMOVAPS      Y0, Y0
+	LEAQ         (BX)(AX*4), AX
+	TESTQ        $0x00000004, CX
+	JZ           skip10
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, AX
+
+skip10:
+	TESTQ   $0x00000002, CX
+	JZ      skip11
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, AX
+
+skip11:
+	TESTQ  $0x00000001, CX
+	JZ     skip12
+	VMOVSS X0, (AX)
+
+skip12:
+skip9:
+end:
+	VZEROUPPER
+	RET
 
 // func narrowU8SIMD(dst []uint8, src []float32)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F

@@ -52,6 +52,9 @@ func energySIMD(x []float32) (sum float64)
 //go:noescape
 func expSIMD(dst []float32, src []float32)
 
+//go:noescape
+func flipSIMD(dst []int32, src []int32, bits int32)
+
 func gramBy512SIMD(dst []float64, a []float32, rows int, cols int, stride int) { panic(absent) }
 
 //go:noescape
@@ -105,6 +108,9 @@ func mulComplex512SIMD(dst []complex128, a []complex128, b []complex128, rows in
 
 //go:noescape
 func mulSIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, dstStride int, aStride int, bStride int)
+
+//go:noescape
+func narrowF64SIMD(dst []float32, src []float64)
 
 //go:noescape
 func narrowI16SIMD(dst []int16, src []float32)
@@ -163,6 +169,9 @@ func radix4SpanWideSIMD(dstRe []float32, dstIm []float32, re []float32, im []flo
 func rotateSIMD(re []float32, im []float32, uRe []float32, uIm []float32)
 
 //go:noescape
+func shuffleSIMD(dst []byte, src []byte, terms []int, count int, steps int, dstStep int, srcStep int, pitch int)
+
+//go:noescape
 func sincosSIMD(sin []float32, cos []float32, src []float32)
 
 //go:noescape
@@ -190,6 +199,9 @@ func toPlanesSIMD(planes []float32, frames []float32, count int, width int, plan
 
 //go:noescape
 func widenI16SIMD(dst []float32, src []int16) (clipped float64)
+
+//go:noescape
+func widenI32SIMD(dst []float32, src []int32, step float32)
 
 //go:noescape
 func widenI8SIMD(dst []float32, src []int8) (clipped float64)

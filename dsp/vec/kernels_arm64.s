@@ -4061,6 +4061,117 @@ label2:
 	ADD $1, R20
 	RET
 
+TEXT ·shuffleSIMD(SB), NOSPLIT, $0-112
+	MOVD dst_base+0(FP), R0
+	MOVD src_base+24(FP), R1
+	MOVD dstStep+88(FP), R2
+	MOVD srcStep+96(FP), R3
+	MOVD pitch+104(FP), R4
+	MOVD steps+80(FP), R5
+	SUBS $8, R5
+	BLT label2
+label1:
+	WORD $0x6e201c00 // eor v0, v0, v0
+	WORD $0x6e211c21 // eor v1, v1, v1
+	WORD $0x6e221c42 // eor v2, v2, v2
+	WORD $0x6e231c63 // eor v3, v3, v3
+	WORD $0x6e241c84 // eor v4, v4, v4
+	WORD $0x6e251ca5 // eor v5, v5, v5
+	WORD $0x6e261cc6 // eor v6, v6, v6
+	WORD $0x6e271ce7 // eor v7, v7, v7
+	MOVD terms_base+48(FP), R6
+	MOVD count+72(FP), R7
+	SUBS $1, R7
+	BLT label4
+label3:
+	FMOVQ.P 16(R6), F8
+	LDP.P 16(R6), (R8, R9)
+	MADD R8, R9, R4, R9
+	ADD R1<<0, R9
+	FMOVQ 0(R9), F9
+	WORD $0x4e080129 // tbl.16b v9, v9, v8
+	WORD $0x4ea91c00 // orr v0, v0, v9
+	ADD R3<<0, R9
+	FMOVQ 0(R9), F10
+	WORD $0x4e08014a // tbl.16b v10, v10, v8
+	WORD $0x4eaa1c21 // orr v1, v1, v10
+	ADD R3<<0, R9
+	FMOVQ 0(R9), F11
+	WORD $0x4e08016b // tbl.16b v11, v11, v8
+	WORD $0x4eab1c42 // orr v2, v2, v11
+	ADD R3<<0, R9
+	FMOVQ 0(R9), F12
+	WORD $0x4e08018c // tbl.16b v12, v12, v8
+	WORD $0x4eac1c63 // orr v3, v3, v12
+	ADD R3<<0, R9
+	FMOVQ 0(R9), F13
+	WORD $0x4e0801ad // tbl.16b v13, v13, v8
+	WORD $0x4ead1c84 // orr v4, v4, v13
+	ADD R3<<0, R9
+	FMOVQ 0(R9), F14
+	WORD $0x4e0801ce // tbl.16b v14, v14, v8
+	WORD $0x4eae1ca5 // orr v5, v5, v14
+	ADD R3<<0, R9
+	FMOVQ 0(R9), F15
+	WORD $0x4e0801ef // tbl.16b v15, v15, v8
+	WORD $0x4eaf1cc6 // orr v6, v6, v15
+	ADD R3<<0, R9
+	FMOVQ 0(R9), F16
+	WORD $0x4e080210 // tbl.16b v16, v16, v8
+	WORD $0x4eb01ce7 // orr v7, v7, v16
+	ADD R3<<0, R9
+	SUBS $1, R7
+	BGE label3
+label4:
+	ADD $1, R7
+	FMOVQ F0, 0(R0)
+	ADD R2<<0, R0
+	FMOVQ F1, 0(R0)
+	ADD R2<<0, R0
+	FMOVQ F2, 0(R0)
+	ADD R2<<0, R0
+	FMOVQ F3, 0(R0)
+	ADD R2<<0, R0
+	FMOVQ F4, 0(R0)
+	ADD R2<<0, R0
+	FMOVQ F5, 0(R0)
+	ADD R2<<0, R0
+	FMOVQ F6, 0(R0)
+	ADD R2<<0, R0
+	FMOVQ F7, 0(R0)
+	ADD R2<<0, R0
+	ADD R3<<3, R1
+	SUBS $8, R5
+	BGE label1
+label2:
+	ADD $8, R5
+	RET
+
+TEXT ·narrowF64SIMD(SB), NOSPLIT, $0-48
+	MOVD dst_base+0(FP), R0
+	MOVD src_base+24(FP), R1
+	MOVD dst_len+8(FP), R2
+	MOVD ZR, R3
+	SUB $4, R2
+label1:
+	MOVD R0, R4
+	MOVD R1, R5
+	ADD R3<<2, R4
+	ADD R3<<3, R5
+	FMOVQ 0(R5), F0
+	WORD $0x0e616801 // fcvtn.2s v1, v0
+	FMOVQ 16(R5), F2
+	WORD $0x4e616841 // fcvtn2.4s v1, v2
+	FMOVQ F1, 0(R4)
+	CMP R2, R3
+	BEQ label2
+	ADD $4, R3
+	CMP R2, R3
+	CSEL GT, R2, R3, R3
+	B label1
+label2:
+	RET
+
 TEXT ·prefetchSIMD(SB), NOSPLIT, $0-24
 	MOVD data_base+0(FP), R0
 	MOVD data_len+8(FP), R1
@@ -4436,6 +4547,118 @@ label7:
 	FADDD F8, F7
 	FMOVD F7, clipped+48(FP)
 	CBNZ R2, label1
+	RET
+
+TEXT ·widenI32SIMD(SB), NOSPLIT, $0-52
+	MOVD src_base+24(FP), R0
+	MOVD dst_base+0(FP), R1
+	MOVWU step+48(FP), R2
+	VDUP R2, V0.S4
+	MOVD dst_len+8(FP), R2
+	SUBS $16, R2
+	BLT label2
+label1:
+	FMOVQ 0(R0), F1
+	WORD $0x4e21d822 // scvtf v2, v1
+	WORD $0x6e20dc41 // fmul v1, v2, v0
+	FMOVQ F1, 0(R1)
+	FMOVQ 16(R0), F1
+	WORD $0x4e21d822 // scvtf v2, v1
+	WORD $0x6e20dc41 // fmul v1, v2, v0
+	FMOVQ F1, 16(R1)
+	FMOVQ 32(R0), F1
+	WORD $0x4e21d822 // scvtf v2, v1
+	WORD $0x6e20dc41 // fmul v1, v2, v0
+	FMOVQ F1, 32(R1)
+	FMOVQ 48(R0), F1
+	WORD $0x4e21d822 // scvtf v2, v1
+	WORD $0x6e20dc41 // fmul v1, v2, v0
+	FMOVQ F1, 48(R1)
+	ADD $64, R1
+	ADD $64, R0
+	SUBS $16, R2
+	BGE label1
+label2:
+	ADD $16, R2
+	SUBS $4, R2
+	BLT label4
+label3:
+	FMOVQ 0(R0), F1
+	WORD $0x4e21d822 // scvtf v2, v1
+	WORD $0x6e20dc41 // fmul v1, v2, v0
+	FMOVQ F1, 0(R1)
+	ADD $16, R1
+	ADD $16, R0
+	SUBS $4, R2
+	BGE label3
+label4:
+	ADD $4, R2
+	SUBS $1, R2
+	BLT label6
+label5:
+	FMOVS 0(R0), F1
+	WORD $0x4e21d822 // scvtf v2, v1
+	WORD $0x6e20dc41 // fmul v1, v2, v0
+	FMOVS F1, 0(R1)
+	ADD $4, R1
+	ADD $4, R0
+	SUBS $1, R2
+	BGE label5
+label6:
+	ADD $1, R2
+	RET
+
+TEXT ·flipSIMD(SB), NOSPLIT, $0-52
+	MOVD src_base+24(FP), R0
+	MOVD dst_base+0(FP), R1
+	MOVWU bits+48(FP), R2
+	VDUP R2, V0.S4
+	MOVD dst_len+8(FP), R2
+	SUBS $16, R2
+	BLT label2
+label1:
+	FMOVQ 0(R0), F1
+	WORD $0x6e201c22 // eor v2, v1, v0
+	FMOVQ F2, 0(R1)
+	FMOVQ 16(R0), F1
+	WORD $0x6e201c22 // eor v2, v1, v0
+	FMOVQ F2, 16(R1)
+	FMOVQ 32(R0), F1
+	WORD $0x6e201c22 // eor v2, v1, v0
+	FMOVQ F2, 32(R1)
+	FMOVQ 48(R0), F1
+	WORD $0x6e201c22 // eor v2, v1, v0
+	FMOVQ F2, 48(R1)
+	ADD $64, R1
+	ADD $64, R0
+	SUBS $16, R2
+	BGE label1
+label2:
+	ADD $16, R2
+	SUBS $4, R2
+	BLT label4
+label3:
+	FMOVQ 0(R0), F1
+	WORD $0x6e201c22 // eor v2, v1, v0
+	FMOVQ F2, 0(R1)
+	ADD $16, R1
+	ADD $16, R0
+	SUBS $4, R2
+	BGE label3
+label4:
+	ADD $4, R2
+	SUBS $1, R2
+	BLT label6
+label5:
+	FMOVS 0(R0), F1
+	WORD $0x6e201c22 // eor v2, v1, v0
+	FMOVS F2, 0(R1)
+	ADD $4, R1
+	ADD $4, R0
+	SUBS $1, R2
+	BGE label5
+label6:
+	ADD $1, R2
 	RET
 
 TEXT ·narrowU8SIMD(SB), NOSPLIT, $0-48

@@ -52,6 +52,8 @@ func energySIMD(x []float32) (sum float64) { panic(absent) }
 
 func expSIMD(dst []float32, src []float32) { panic(absent) }
 
+func flipSIMD(dst []int32, src []int32, bits int32) { panic(absent) }
+
 func gramBy512SIMD(dst []float64, a []float32, rows int, cols int, stride int) { panic(absent) }
 
 func gramSIMD(dst []float64, a []float32, rows int, cols int, stride int) { panic(absent) }
@@ -105,6 +107,8 @@ func mulComplex512SIMD(dst []complex128, a []complex128, b []complex128, rows in
 func mulSIMD(dst []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, dstStride int, aStride int, bStride int) {
 	panic(absent)
 }
+
+func narrowF64SIMD(dst []float32, src []float64) { panic(absent) }
 
 func narrowI16SIMD(dst []int16, src []float32) { panic(absent) }
 
@@ -160,6 +164,10 @@ func radix4SpanWideSIMD(dstRe []float32, dstIm []float32, re []float32, im []flo
 
 func rotateSIMD(re []float32, im []float32, uRe []float32, uIm []float32) { panic(absent) }
 
+func shuffleSIMD(dst []byte, src []byte, terms []int, count int, steps int, dstStep int, srcStep int, pitch int) {
+	panic(absent)
+}
+
 func sincosSIMD(sin []float32, cos []float32, src []float32) { panic(absent) }
 
 func splitPairsSIMD(re []float32, im []float32, frames []float32) { panic(absent) }
@@ -187,6 +195,8 @@ func toPlanesSIMD(planes []float32, frames []float32, count int, width int, plan
 }
 
 func widenI16SIMD(dst []float32, src []int16) (clipped float64) { panic(absent) }
+
+func widenI32SIMD(dst []float32, src []int32, step float32) { panic(absent) }
 
 func widenI8SIMD(dst []float32, src []int8) (clipped float64) { panic(absent) }
 

@@ -25,6 +25,9 @@ var kernels = []kernel{
 	widening("WidenU8", WidenU8),
 	widening("WidenI8", WidenI8),
 	widening("WidenI16", WidenI16),
+	converting("WidenI32", func(dst []float32, src []int32) { WidenI32(dst, src, 0x1p-31) }, (*arena).floats, integers[int32]),
+	converting("Flip", func(dst, src []int32) { Flip(dst, src, 0x0800_8000) }, integers[int32], integers[int32]),
+	converting("NarrowF64", NarrowF64, (*arena).floats, (*arena).doubles),
 	narrowing("NarrowU8", NarrowU8),
 	narrowing("NarrowI8", NarrowI8),
 	narrowing("NarrowI16", NarrowI16),
@@ -110,7 +113,7 @@ func summing(name string, count int, tolerance float64, f func(r rows, out []flo
 	return kernel{name: name, tolerance: tolerance, slices: count, prepare: prepare, sums: true}
 }
 
-func integers[T uint8 | int8 | int16](a *arena, n int) []T {
+func integers[T uint8 | int8 | int16 | int32](a *arena, n int) []T {
 	return allocate(a, n, func() T { return T(a.Uint32()) })
 }
 

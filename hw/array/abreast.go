@@ -16,15 +16,14 @@ type abreast struct {
 	frames  int // the most in a block
 	pool    dsp.Pool
 
-	raw     []byte // one channel of a block
-	decoded []complex64
+	raw, rows []byte // one channel of a source; all of the array
 }
 
 func newAbreast(sources []hw.Source, layout dsp.Layout) *abreast {
 	frames := hw.BlockFrames(layout)
 	return &abreast{
 		sources: sources, held: make([]*dsp.Block, len(sources)), layout: layout, frames: frames,
-		raw: dsp.Bytes(make([]complex64, frames)), decoded: make([]complex64, frames),
+		raw: dsp.Bytes(make([]complex64, frames)), rows: dsp.Bytes(make([]complex64, frames*layout.Channels)),
 	}
 }
 
@@ -41,14 +40,16 @@ func (a *abreast) read(ctx context.Context) (*dsp.Block, error) {
 	for _, b := range a.held {
 		end = min(end, b.End())
 	}
-	joined, channel := a.pool.Get(a.layout, a.next, int(end-a.next)), 0
+	joined := a.pool.Get(a.layout, a.next, int(end-a.next))
+	rows, pitch := a.rows, joined.Len()*a.layout.Format.Size()
 	for _, b := range a.held {
 		part := dsp.Block{Layout: b.Layout, Data: b.Frames(int(a.next-b.Start), int(end-b.Start))}
 		for i := range b.Layout.Channels {
-			joined.SetChannel(channel, a.channel(&part, i))
-			channel++
+			a.channel(rows[:pitch], &part, i)
+			rows = rows[pitch:]
 		}
 	}
+	joined.SetChannels(a.rows, pitch)
 	a.next = end
 	return joined, nil
 }
@@ -73,18 +74,14 @@ func (a *abreast) meet(ctx context.Context) (err error) {
 	return nil
 }
 
-// channel returns one channel of a block, in the array's format.
-func (a *abreast) channel(b *dsp.Block, i int) []byte {
-	samples := b.Data
-	if b.Layout.Channels > 1 {
-		samples = a.raw
-		b.Channel(samples, i)
-	}
+// channel copies one channel of a block to dst, in the array's format.
+func (a *abreast) channel(dst []byte, b *dsp.Block, i int) {
 	if b.Layout.Format == a.layout.Format {
-		return samples
+		b.Channel(dst, i)
+		return
 	}
-	b.Layout.Format.Decode(a.decoded[:b.Len()], samples)
-	return dsp.Bytes(a.decoded)
+	b.Channel(a.raw, i)
+	b.Layout.Format.Decode(dsp.View[complex64](dst), a.raw)
 }
 
 func (a *abreast) close() {

@@ -54,11 +54,11 @@ func text(channels int, data string, blocks ...[2]int) *receiver {
 func hearing(length int, rows ...[]complex64) *receiver {
 	layout, frames := dsp.Layout{Format: dsp.CI16, Channels: len(rows)}, len(rows[0])
 	all := dsp.Block{Layout: layout, Data: make([]byte, frames*layout.FrameSize())}
-	raw := make([]byte, frames*layout.Format.Size())
+	raw, pitch := make([]byte, len(all.Data)), frames*layout.Format.Size()
 	for i, row := range rows {
-		layout.Format.Encode(raw, row[:frames])
-		all.SetChannel(i, raw)
+		layout.Format.Encode(raw[i*pitch:], row[:frames])
 	}
+	all.SetChannels(raw, pitch)
 	r := &receiver{layout: layout, data: all.Data}
 	for from := 0; from < frames; from += length {
 		r.blocks = append(r.blocks, [2]int{from, min(from+length, frames)})

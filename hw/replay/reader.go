@@ -29,7 +29,7 @@ type reader struct {
 	mapper *mapper // nil if the file is only read
 	pool   dsp.Pool
 	raw    []byte // a block before it is converted
-	row    []byte // one channel of a block, in a planar file
+	rows   []byte // the channels of a block, in a planar file
 	piped  int64  // bytes taken from a pipe
 }
 
@@ -45,7 +45,7 @@ func newReader(d *description, mapped bool) (*reader, error) {
 		r.raw = make([]byte, r.blockFrames*d.frameSize())
 	}
 	if d.planar {
-		r.row = dsp.Bytes(make([]complex64, r.blockFrames))
+		r.rows = r.pool.Get(d.layout, 0, int(r.blockFrames)).Data
 	}
 	return r, nil
 }
@@ -170,15 +170,16 @@ func (r *reader) gather(b *dsp.Block, s *segment) error {
 // interleave fills a block from one planar piece.
 func (r *reader) interleave(b *dsp.Block, s *segment) error {
 	piece, frame := s.locate(r.at)
-	row := r.row[:b.Len()*r.layout.Format.Size()]
-	raw := r.landing(row)
+	pitch := b.Len() * r.layout.Format.Size()
 	for channel := range r.layout.Channels {
+		row := r.rows[channel*pitch:][:pitch]
+		raw := r.landing(row)
 		if err := r.readAt(raw, piece+(int64(channel)*s.piece+frame)*int64(r.stored.size)); err != nil {
 			return err
 		}
 		r.stored.decode(row, raw)
-		b.SetChannel(channel, row)
 	}
+	b.SetChannels(r.rows, pitch)
 	return nil
 }
 

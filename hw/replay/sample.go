@@ -4,10 +4,10 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"math/bits"
 	"strings"
 
 	"github.com/unmix-sdr/unmix/dsp"
+	"github.com/unmix-sdr/unmix/dsp/vec"
 )
 
 var le = binary.LittleEndian
@@ -27,13 +27,13 @@ var (
 	ci8  = SampleType{name: "ci8", size: 2, format: dsp.CI8}
 	ci16 = SampleType{name: "ci16", size: 4, format: dsp.CI16}
 	cu16 = SampleType{name: "cu16", size: 4, format: dsp.CI16, convert: fromU16}
-	ci24 = SampleType{name: "ci24", size: 6, format: dsp.CF32, convert: fromI24}
-	ci32 = SampleType{name: "ci32", size: 8, format: dsp.CF32, convert: fromI32(0, 0x1p-31)}
-	cu32 = SampleType{name: "cu32", size: 8, format: dsp.CF32, convert: fromI32(1<<31, 0x1p-31)}
+	ci24 = SampleType{name: "ci24", size: 6, format: dsp.CF32, convert: fromI32}
+	ci32 = SampleType{name: "ci32", size: 8, format: dsp.CF32, convert: fromI32}
+	cu32 = SampleType{name: "cu32", size: 8, format: dsp.CF32, convert: fromU32}
 	cf32 = SampleType{name: "cf32", size: 8, format: dsp.CF32}
 	cf64 = SampleType{name: "cf64", size: 16, format: dsp.CF32, convert: fromF64}
 
-	ci24in32 = SampleType{name: "ci24in32", size: 8, format: dsp.CF32, convert: fromI32(0, 0x1p-23)}
+	ci24in32 = SampleType{name: "ci24in32", size: 8, format: dsp.CF32, convert: fromI24in32}
 
 	sampleTypes = []SampleType{cu8, ci8, ci16, cu16, ci24, ci24in32, ci32, cu32, cf32, cf64}
 )
@@ -73,67 +73,48 @@ func (t *SampleType) Native() (dsp.Format, bool) { return t.format, t.convert ==
 
 // decode fills dst from as many stored samples, which it spoils. They may be dst itself if convert is nil.
 func (t *SampleType) decode(dst, src []byte) {
-	if t.bigEndian {
-		swapBytes(src, t.size/2)
+	width := t.size / 2
+	switch {
+	case width == 3:
+		padded[t.bigEndian].Apply(dst, src, 0)
+		src = dst
+	case t.bigEndian:
+		reversed[width].Apply(src, src, 0)
 	}
 	if t.convert != nil {
 		t.convert(dst, src)
 	}
 }
 
-// swapBytes reverses every value of the given width, in whole complex samples.
-func swapBytes(b []byte, width int) {
-	switch width {
-	case 2:
-		for ; len(b) >= 4; b = b[4:] {
-			le.PutUint32(b, bits.RotateLeft32(binary.BigEndian.Uint32(b), 16))
-		}
-	case 3:
-		for ; len(b) >= 3; b = b[3:] {
-			b[0], b[2] = b[2], b[0]
-		}
-	case 4:
-		for ; len(b) >= 8; b = b[8:] {
-			le.PutUint64(b, bits.RotateLeft64(binary.BigEndian.Uint64(b), 32))
-		}
-	case 8:
-		for ; len(b) >= 8; b = b[8:] {
-			le.PutUint64(b, binary.BigEndian.Uint64(b))
-		}
+var (
+	// reversed makes big-endian numbers little-endian, by their width in bytes.
+	reversed = map[int]*vec.Shuffle{2: arrange(2, 1, 0), 4: arrange(4, 3, 2, 1, 0), 8: arrange(8, 7, 6, 5, 4, 3, 2, 1, 0)}
+	// padded makes 24-bit numbers the upper part of 32-bit ones, by whether they are big-endian.
+	padded = map[bool]*vec.Shuffle{false: arrange(3, -1, 0, 1, 2), true: arrange(3, -1, 2, 1, 0)}
+)
+
+// arrange returns the shuffle that takes the given bytes of each number, and zero for −1.
+func arrange(width int, bytes ...int) *vec.Shuffle {
+	picks := make([]vec.Pick, len(bytes))
+	for i, b := range bytes {
+		picks[i].Byte = b
 	}
+	return vec.NewShuffle(width, picks)
 }
 
 func fromU16(dst, src []byte) {
-	for ; len(src) >= 4 && len(dst) >= 4; dst, src = dst[4:], src[4:] {
-		le.PutUint32(dst, le.Uint32(src)^0x8000_8000)
-	}
+	vec.Flip(dsp.View[int32](dst), dsp.View[int32](src), math.MinInt32|0x8000)
 }
 
-func fromI24(dst, src []byte) {
-	for ; len(src) >= 6 && len(dst) >= 8; dst, src = dst[8:], src[6:] {
-		i, q := int32(le.Uint32(src)<<8), int32(le.Uint32(src[2:])&^0xff)
-		putCF32(dst, float32(i)*0x1p-31, float32(q)*0x1p-31)
-	}
+func fromI24in32(dst, src []byte) {
+	vec.WidenI32(dsp.View[float32](dst), dsp.View[int32](src), 0x1p-23)
 }
 
-// fromI32 converts 32-bit integers in which zero stands for 0, and one step for the given step.
-func fromI32(zero uint32, step float32) func(dst, src []byte) {
-	return func(dst, src []byte) { scaleI32(dst, src, zero, step) }
+func fromI32(dst, src []byte) { vec.WidenI32(dsp.View[float32](dst), dsp.View[int32](src), 0x1p-31) }
+
+func fromU32(dst, src []byte) {
+	vec.Flip(dsp.View[int32](dst), dsp.View[int32](src), math.MinInt32)
+	fromI32(dst, dst)
 }
 
-func scaleI32(dst, src []byte, zero uint32, step float32) {
-	for ; len(src) >= 8 && len(dst) >= 8; dst, src = dst[8:], src[8:] {
-		putCF32(dst, float32(int32(le.Uint32(src)-zero))*step, float32(int32(le.Uint32(src[4:])-zero))*step)
-	}
-}
-
-func fromF64(dst, src []byte) {
-	for ; len(src) >= 16 && len(dst) >= 8; dst, src = dst[8:], src[16:] {
-		putCF32(dst, float32(math.Float64frombits(le.Uint64(src))), float32(math.Float64frombits(le.Uint64(src[8:]))))
-	}
-}
-
-func putCF32(dst []byte, i, q float32) {
-	le.PutUint32(dst, math.Float32bits(i))
-	le.PutUint32(dst[4:], math.Float32bits(q))
-}
+func fromF64(dst, src []byte) { vec.NarrowF64(dsp.View[float32](dst), dsp.View[float64](src)) }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"math"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/unmix-sdr/unmix/dsp"
@@ -67,11 +68,9 @@ func (r *radio) receive(frames int) error {
 	var pool dsp.Pool
 	layout := r.info.Layout
 	in := reader{radio: r, pointers: make([]*byte, layout.Channels/len(r.streams))}
-	for range layout.Channels {
-		row := pool.Get(dsp.Layout{Format: layout.Format, Channels: 1}, 0, frames).Data
-		pinner.Pin(&row[0])
-		in.rows = append(in.rows, row)
-	}
+	rows, pitch := pool.Get(layout, 0, frames).Data, frames*layout.Format.Size()
+	pinner.Pin(&rows[0])
+	in.rows = slices.Collect(slices.Chunk(rows, pitch))
 
 	var last moment // just after the previous block
 	for {
@@ -89,9 +88,7 @@ func (r *radio) receive(frames int) error {
 		in.overflowed, last = false, begin.add(r.duration(n))
 
 		b := pool.Get(layout, 0, n)
-		for channel, row := range in.rows {
-			b.SetChannel(channel, row[:n*layout.Format.Size()])
-		}
+		b.SetChannels(rows, pitch)
 		r.queue.Push(b.Data)
 		b.Release()
 	}

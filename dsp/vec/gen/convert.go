@@ -12,6 +12,8 @@ func convertKernels() []Kernel {
 		widening("widenU8", "uint8", whole.Sub(middle).Mul(Const(1/127.5)), 127/127.5),
 		widening("widenI8", "int8", whole.Mul(Const(1.0/128)), 126.5/128),
 		widening("widenI16", "int16", whole.Mul(Const(1.0/32768)), 32766.5/32768),
+		Define("widenI32", "func(dst []float32, src []int32, step float32)", Store("dst", whole.Mul(Scalar("step")))),
+		Define("flip", "func(dst, src []int32, bits int32)", Store("dst", src.Xor(Scalar("bits")))),
 		Define("narrowU8", "func(dst []uint8, src []float32)",
 			Store("dst", number.Mul(middle).Add(middle).Clamp(0, 255).Round())),
 		Define("narrowI8", "func(dst []int8, src []float32)",

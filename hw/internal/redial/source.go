@@ -150,9 +150,7 @@ func (s *Source) Read(ctx context.Context) (*dsp.Block, error) {
 func (s *Source) interleave() *dsp.Block {
 	layout, length := s.info.Layout, s.held.Len()
 	b := s.pool.Get(layout, s.held.Start+int64(s.used), min(s.frames, length-s.used))
-	for k := range layout.Channels {
-		b.SetChannel(k, s.held.Data[(k*length+s.used)*layout.Format.Size():])
-	}
+	b.SetChannels(s.held.Data[s.used*layout.Format.Size():], length*layout.Format.Size())
 	if s.used += b.Len(); s.used == length {
 		s.held.Release()
 		s.held = burst{}

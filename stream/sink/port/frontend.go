@@ -2,7 +2,6 @@ package port
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/unmix-sdr/unmix/dsp"
@@ -15,7 +14,8 @@ type frontEnd struct {
 	down, up  dsp.Shifter    // the middle of what the bands share: to 0 Hz, and to its place
 	resampler *dsp.Resampler // nil if the bands are the same, or share nothing
 	level     level
-	owed      float64 // of a frame of hiss
+	noise     *dsp.Hiss // nil until it is needed
+	owed      float64   // of a frame of hiss
 
 	in, out dsp.Tile
 	frames  []complex64
@@ -57,10 +57,15 @@ func (f *frontEnd) tune(from, to band) {
 
 // hiss returns frames of noise, at the level of an idle lane.
 func (f *frontEnd) hiss(frames float64) []byte {
+	const hissLength = 4096
+	if f.noise == nil {
+		f.noise = new(dsp.NewHiss(hissLength))
+	}
 	whole, rest := math.Modf(f.owed + frames)
-	x := dsp.Floats(f.resize(int(whole)))
-	for i := range x {
-		x[i] = float32(idleLevel * rand.NormFloat64())
+	for part := range slices.Chunk(f.resize(int(whole)), hissLength) {
+		f.out.Resize(1, len(part))
+		f.noise.Fill(f.out, 2*idleLevel*idleLevel)
+		f.out.Store(part)
 	}
 	f.owed = rest
 	return f.encode()

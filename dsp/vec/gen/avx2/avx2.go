@@ -40,6 +40,8 @@ func Write(kernels []lane.Kernel) {
 		butterflies(w)
 	}
 	transposes()
+	shuffle()
+	narrowDoubles()
 	prefetch()
 	for _, k := range kernels {
 		compile(k)

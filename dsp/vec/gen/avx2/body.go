@@ -171,6 +171,7 @@ var elements = map[types.BasicKind]struct {
 	extend func(...Op)
 }{
 	types.Float32: {size: floatSize},
+	types.Int32:   {size: floatSize},
 	types.Int16:   {2, VPMOVSXWD},
 	types.Int8:    {1, VPMOVSXBD},
 	types.Uint8:   {1, VPMOVZXBD},

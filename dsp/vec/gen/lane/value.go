@@ -65,7 +65,7 @@ func apply(op Op, args ...*Value) *Value {
 // Load is the element of a slice parameter. Bytes and 16-bit words are extended to int32.
 func Load(slice string) *Value { return intern(Value{Op: OpLoad, Name: slice}) }
 
-// Scalar is a float32 parameter.
+// Scalar is a float32 or int32 parameter.
 func Scalar(name string) *Value { return intern(Value{Op: OpScalar, Name: name}) }
 
 // Const is a float32 constant.

@@ -47,12 +47,15 @@ var (
 	xtnWords  = instruction{"xtn.4h", 0x0e612800}
 	xtnBytes  = instruction{"xtn.8b", 0x0e212800}
 
+	fcvtn        = instruction{"fcvtn.2s", 0x0e616800}
+	fcvtn2       = instruction{"fcvtn2.4s", 0x4e616800}
 	fcvtl        = instruction{"fcvtl.2d", 0x0e617800}
 	fcvtl2       = instruction{"fcvtl2.2d", 0x4e617800}
 	faddDoubles  = instruction{"fadd.2d", 0x4e60d400}
 	fmlaDoubles  = instruction{"fmla.2d", 0x4e60cc00}
 	faddpDoubles = instruction{"faddp.d", 0x7e70d800}
 
+	tblBytes    = instruction{"tbl.16b", 0x4e000000}
 	zip1        = instruction{"zip1", 0x4e803800}
 	zip2        = instruction{"zip2", 0x4e807800}
 	zip1Doubles = instruction{"zip1.2d", 0x4ec03800}

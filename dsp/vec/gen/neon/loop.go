@@ -203,7 +203,7 @@ func (b *body) accumulate(v *lane.Value, args []vector) {
 	}
 }
 
-var elementSizes = map[types.BasicKind]int{types.Float32: floatSize, types.Int16: 2, types.Int8: 1, types.Uint8: 1}
+var elementSizes = map[types.BasicKind]int{types.Float32: floatSize, types.Int32: floatSize, types.Int16: 2, types.Int8: 1, types.Uint8: 1}
 
 func (b *body) loadElements(slice string) (v vector) {
 	kind := b.Element(slice)

@@ -42,6 +42,8 @@ func Assemble(kernels []lane.Kernel, signatures map[string]string) []byte {
 	define("radix4Span1", (*function).radix4Span1)
 	define("radix4Span4", (*function).radix4Wide)
 	define("radix4SpanWide", (*function).radix4Wide)
+	define("shuffle", (*function).shuffle)
+	define("narrowF64", (*function).narrowDoubles)
 	define("prefetch", (*function).prefetch)
 	for _, k := range kernels {
 		define(k.Name, func(f *function) { f.compile(k) })

@@ -79,6 +79,47 @@ func (f *function) pairs(split bool) {
 	})
 }
 
+// shuffle is the kernel of vec.Shuffle.
+func (f *function) shuffle() {
+	const steps = 8
+	dst, src, dstStep, srcStep, pitch := f.pointer("dst"), f.pointer("src"), f.integer("dstStep"), f.integer("srcStep"), f.integer("pitch")
+	f.repeat(f.integer("steps"), steps, func() {
+		var sums [steps]vector
+		for i := range sums {
+			sums[i] = f.zero()
+		}
+		term := f.pointer("terms")
+		f.repeat(f.integer("count"), 1, func() {
+			picks, row, from := f.next(vectorSize, term), f.register(), f.register()
+			f.emit("LDP.P %d(%s), (%s, %s)", 2*doubleSize, term, row, from)
+			f.emit("MADD %s, %s, %s, %[2]s", row, from, pitch)
+			f.skip(from, src, 1)
+			for _, sum := range sums {
+				v := f.load(vectorSize, from, 0)
+				f.do(orr, sum, sum, f.do(tblBytes, v, v, picks))
+				f.skip(from, srcStep, 1)
+			}
+		})
+		for _, sum := range sums {
+			f.store(vectorSize, sum, dst, 0)
+			f.skip(dst, dstStep, 1)
+		}
+		f.skip(src, srcStep, steps)
+	})
+}
+
+// narrowDoubles is the kernel of vec.NarrowF64.
+func (f *function) narrowDoubles() {
+	dst, src := f.pointer("dst"), f.pointer("src")
+	f.cover(f.copy(place(f.param("dst").Len())), func(at register) {
+		to, from := f.copy(dst), f.copy(src)
+		f.skip(to, at, floatSize)
+		f.skip(from, at, doubleSize)
+		low := f.fresh(fcvtn, f.load(vectorSize, from, 0))
+		f.store(vectorSize, f.do(fcvtn2, low, f.load(vectorSize, from, vectorSize)), to, 0)
+	})
+}
+
 const (
 	radix       = 4
 	twiddleRows = 2 * (radix - 1)
