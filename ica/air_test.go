@@ -320,6 +320,20 @@ func TestGaussianStationsThatNothingTellsApartAreMixed(t *testing.T) {
 	}
 }
 
+// Outside their band the two outputs share noise, which must not pass for a difference in spectrum.
+func TestGaussianStationsOfOneBandArePartedOnlyIfOneBeganAlone(t *testing.T) {
+	const n = 60_000
+	for seed := range uint64(4) {
+		scene := sim.Scene{Antennas: 4, Samples: n, Seed: seed, Stations: on(25, sim.Gaussian, sim.Gaussian)}
+		if s := separate(t, sim.Record(scene).Received, Options{}).stations()[1]; s.Verdict != Mixed {
+			t.Errorf("seed %d, begun together: %+v", seed, s)
+		}
+		scene.Stations[1].On = during(15_000, n)
+		rec := sim.Record(scene)
+		separate(t, rec.Received, Options{}).mustLoseAtMost(t, rec, 16_000, n, 3)
+	}
+}
+
 // BenchmarkLoss measures quality rather than time: the worst station's loss against the oracle, by look-ahead, as the
 // median of five seeds.
 func BenchmarkLoss(b *testing.B) {

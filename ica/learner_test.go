@@ -116,6 +116,33 @@ func TestASettledRunLearnsFromFewSamples(t *testing.T) {
 	}
 }
 
+func TestASettledRunAllocatesOnlyForNewWeights(t *testing.T) {
+	for _, antennas := range []int{2, 16, 32} {
+		const n = DefaultLookAhead
+		b := sim.Record(sim.Scene{Antennas: antennas, Samples: n, Seed: 1, Format: dsp.CU8, Stations: on(15, sim.QPSK, sim.FM)}).Block(0, n)
+		l, err := NewLearner(Options{Channels: antennas, Lanes: 2})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var w Weights
+		lanes, quiet := new(dsp.Pool).Get(dsp.Layout{Format: dsp.CF32, Channels: 2}, 0, n), 0
+		step := func() {
+			for l.Learn(b); l.Next(&w) != nil; {
+				w.Apply(lanes, b)
+			}
+		}
+		const steps = 48
+		for range steps {
+			if testing.AllocsPerRun(1, step) == 0 {
+				quiet++
+			}
+		}
+		if quiet < steps/3 {
+			t.Errorf("%d antennas: %d steps of %d allocated nothing", antennas, quiet, steps)
+		}
+	}
+}
+
 func TestScaleDeadAndRepeatedChannelsChangeNothing(t *testing.T) {
 	const n = 40_000
 	rec := pair(8, n)

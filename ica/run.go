@@ -112,7 +112,7 @@ func swamped(now white, before cmat.Matrix, share float64) bool {
 // stepFreely moves the rows that have a score by their share of one Newton step on the samples y, which stand
 // for the given number of frames.
 func (r *run) stepFreely(y dsp.Tile, space white, share, frames float64) {
-	shaped := indices(r.W.Rows, func(k int) bool { return r.findings[k].information > gaussianInformation })
+	shaped := indices(r.W.Rows, func(k int) bool { return r.findings[k].shaped() })
 	theta := space.rows(r.W.Pick(shaped))
 	steps, information := r.fitter.newtonUnder(space.V, theta, y)
 	variances := make([]float64, len(shaped))
@@ -180,7 +180,7 @@ func (r *run) weights() (cmat.Matrix, white) {
 		}
 		W = space.weights(blend(space.rows(W), information, r.independent))
 	}
-	r.before.W, r.before.steering = r.W, space.steering(W)
+	r.before.W, r.before.steering, r.before.findings = r.W, space.steering(W), r.findings
 	return W, space
 }
 

@@ -100,7 +100,7 @@ func (s *schedule) add(next setting, rows cmat.Matrix) {
 	}
 	if s.last = next; rows.Rows > 0 {
 		base, change := newAffine(rows), (*affine)(nil)
-		if s.ofWords {
+		if s.ofWords && len(s.recent) == 1 { // under a drift the weights never stand still
 			base.roundToWords(next, rows)
 		}
 		if s.base == nil {
