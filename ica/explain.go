@@ -60,9 +60,8 @@ func (r *run) holds(Z cmat.Matrix, frames int, pause bool) bool {
 // hushed reports whether one of the run's stations is silent in frames with the covariance C. The tests for change miss
 // that when the frames are few, since a power can fall by no more than it has, and when the run has only its last pulses.
 func (r *run) hushed(C cmat.Matrix) bool {
-	const most = 0.1 // of its power, which chance does not go under
 	for k, f := range r.findings {
-		if powerUnder(r.W.Row(k), C) < min(f.silence(), most) {
+		if powerUnder(r.W.Row(k), C) < f.hush() {
 			return true
 		}
 	}

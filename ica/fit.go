@@ -86,6 +86,9 @@ func (f finding) silence() float64 {
 	return max(3*f.noise, least)
 }
 
+// hush is silence for few frames, whose power chance alone does not bring under a tenth.
+func (f finding) hush() float64 { return min(f.silence(), 0.1) }
+
 // fitter finds the stations in a sample.
 type fitter struct {
 	method   Method

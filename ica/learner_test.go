@@ -3,6 +3,7 @@ package ica
 import (
 	"math"
 	"math/cmplx"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -96,6 +97,22 @@ func TestANewChannelStartsAfresh(t *testing.T) {
 	r := separate(t, antennas, Options{})
 	r.mustLoseAtMost(t, first, half-8000, half-256, 0.1)
 	result{lanes: [][]complex64{r.lanes[0][half:], r.lanes[1][half:]}}.mustLoseAtMost(t, second, 256, 8000, 0.3)
+}
+
+// Keyed stations' powers jitter so much that a silence is no outlier among them.
+func TestTheWatchSeesKeyedStationsGiveWayToOthers(t *testing.T) {
+	const gone, come, n = 310_000, 360_000, 4 * DefaultLookAhead
+	for seed := range uint64(4) {
+		random, stations := rand.New(rand.NewPCG(seed, 0)), on(25, sim.FM, sim.FM, sim.QPSK, sim.QPSK)
+		for k := range 2 {
+			for at := int64(0); at < gone; at += 100 + random.Int64N(1000) {
+				stations[k].On = append(stations[k].On, sim.Interval{From: at, To: at + 100})
+			}
+			stations[k+2].SNR, stations[k+2].On = 16, during(come, n)
+		}
+		rec := sim.Record(sim.Scene{Antennas: 2, Samples: n, Seed: seed, Stations: stations})
+		separate(t, rec.Received, Options{}).mustLoseAtMost(t, rec, come+2000, come+20_000, 1)
+	}
 }
 
 func TestASettledRunLearnsFromFewSamples(t *testing.T) {

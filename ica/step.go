@@ -27,7 +27,6 @@ func (l *Learner) step(now int64, last bool) {
 	stirred, drifted := true, false
 	if l.watching && !l.reader.turn.on {
 		stirred, drifted = l.watch.check(&l.reader, stretch{l.read, now})
-		stirred = stirred || l.run.hushed(l.watch.latest())
 	}
 	drifted = drifted || l.run.trend.drifted
 	if expired := l.open && l.lifetime > 0 && end.at-l.run.span.from > l.lifetime; expired && !drifted {
@@ -105,6 +104,6 @@ func (l *Learner) lookCloser(now int64, end cut, last, drifted bool) {
 	// The watch takes its measure from a long stretch with no cut in it.
 	if still := (stretch{max(l.from, span.from), end.at}); !l.watching && l.run.settled() && len(cuts) == 0 && still.len() >= settled/2 {
 		l.watching = true
-		l.watch.start(&l.reader, l.series.mean(l.series.grainAt(still.from), l.series.len()), still)
+		l.watch.start(&l.reader, l.series.mean(l.series.grainAt(still.from), l.series.len()), still, &l.run)
 	}
 }

@@ -17,7 +17,8 @@ const (
 // watch is the cheap test for change on a channel that has long stood still. A jump or a burst shows in the whitened
 // channels' powers, group by group; a drift, in their whole covariance over many groups.
 type watch struct {
-	V cmat.Matrix // whitens the channel as it stood
+	V        cmat.Matrix // whitens the channel as it stood, into its stations and then the rest
+	silences []float64   // the power under which each station is silent
 
 	powerJitter, covarianceJitter []float64
 	trend                         cmat.Matrix // the covariance's departures, lately
@@ -29,9 +30,14 @@ type watch struct {
 	sums       []float64
 }
 
-// start begins to watch for departures from the covariance R, which held over span.
-func (w *watch) start(r *reader, R cmat.Matrix, span stretch) {
-	w.V = whitening(R)
+// start begins to watch for departures from the covariance R, which held over span, with the stations of a run.
+func (w *watch) start(r *reader, R cmat.Matrix, span stretch, run *run) {
+	space := newWhite(R)
+	stations := min(run.W.Rows, space.rank())
+	w.V, w.silences = space.weights(completed(space.rows(run.W.Slice(0, stations)))), w.silences[:0]
+	for _, f := range run.findings[:stations] {
+		w.silences = append(w.silences, f.hush())
+	}
 	groups := w.look(r, span)
 	var d departures
 	d.reset(groups, w.V.Rows)
@@ -66,12 +72,22 @@ func (w *watch) check(r *reader, span stretch) (stirred, drifted bool) {
 
 	// Power may also come in a dimension that the channel lacked, as when silence ends.
 	woke := w.V.Rows < w.V.Cols && whitening(w.covarianceOf(w.y)).Rows > w.V.Rows
-	return stirred || woke, drifted
+	return stirred || woke || w.hushed(), drifted
 }
 
-// latest returns the covariance of the last group that was checked.
-func (w *watch) latest() cmat.Matrix {
-	return w.covarianceOf(w.y.Slice(w.y.Len()-groupSize, w.y.Len()))
+// hushed reports whether a station was silent in the last group, or in two on end. The jitter of a keyed one hides that
+// from the tests for change.
+func (w *watch) hushed() bool {
+	d := &w.groups
+	for k, silence := range w.silences {
+		silent := func(g int) bool { return g == d.Rows || 1+real(d.At(g, k)) < silence }
+		for g := range d.Rows {
+			if silent(g) && silent(g+1) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // covarianceOf returns a covariance that holds until the next call.
