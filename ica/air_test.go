@@ -320,6 +320,28 @@ func TestGaussianStationsThatNothingTellsApartAreMixed(t *testing.T) {
 	}
 }
 
+func TestAStationTooWeakForOneSampleIsConfirmedOnTheRest(t *testing.T) {
+	stations := on(10, sim.FM, sim.QPSK)
+	stations[1].SNR = -6 // and −3.9 dB after combining
+	rec := sim.Record(sim.Scene{Antennas: 4, Samples: DefaultLookAhead, Seed: 4, Stations: stations})
+	r := separate(t, rec.Received, Options{})
+	r.mustCount(t, 2)
+	r.mustLoseAtMost(t, rec, 0, DefaultLookAhead, 0.5)
+}
+
+func TestReceiversThatStartInTurnOpenNoSpareLane(t *testing.T) {
+	for seed := range uint64(12) {
+		antennas := sim.Record(sim.Scene{Antennas: 3, Samples: 200_000, Seed: seed, Stations: on(25, sim.QPSK, sim.FM)}).Received
+		clear(antennas[1][:20_000])
+		clear(antennas[2][:20_000+30*seed])
+		for _, s := range separate(t, antennas, Options{}).stations() {
+			if s.Lane > 1 {
+				t.Errorf("seed %d: station %d is on the third lane", seed, s.ID)
+			}
+		}
+	}
+}
+
 // Outside their band the two outputs share noise, which must not pass for a difference in spectrum.
 func TestGaussianStationsOfOneBandArePartedOnlyIfOneBeganAlone(t *testing.T) {
 	const n = 60_000

@@ -99,7 +99,7 @@ func checkWeights(W cmat.Matrix, channels int) error {
 // learnAutomatically treats the recording as one run of the streaming separator.
 func learnAutomatically[T Complex](rec *recording[T], o BatchOptions) (white, Model) {
 	r := run{reader: &reader{frames: rec, keepsImpulses: true}, before: precedent{W: o.Start}}
-	r.fitter.stations, r.fitter.thorough, r.fitter.batch = o.Stations, o.Start.Rows > 0, true
+	r.fitter = fitter{bandwidth: 1, stations: o.Stations, thorough: o.Start.Rows > 0, batch: true}
 	whole := stretch{0, int64(rec.len())}
 	r.reader.findCarrier(whole)
 	r.begin(whole, false)

@@ -76,8 +76,12 @@ func (r *run) takeSample(piece stretch) bool {
 func (r *run) count(piece stretch) cmat.Matrix {
 	s := &r.sample
 	snippets := piece.snippets(min(max(piece.len()/dsp.Bins&^15, 16), mostSpectra), dsp.Bins) // whole vectors of them
-	r.condition(r.reader.read(&r.y, snippets), snippets)
-	r.fitter.fader.still(r.y, s.ghosts)
+	read := func(c comb) dsp.Tile {
+		r.condition(r.reader.read(&r.y, c), c)
+		return r.y
+	}
+	s.phase = func(phase int) dsp.Tile { return read(piece.thin(s.stride, 1, phase)) }
+	r.fitter.fader.still(read(snippets), s.ghosts)
 	r.spectrogram.Transform(&s.spectrogram, r.fitter.pair.mix(&s.snippets, s.V, r.y))
 
 	theta, findings, noise := r.fitter.fit(s, r.before)

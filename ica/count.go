@@ -65,14 +65,31 @@ func (f *fitter) weigh(s *sample, theta cmat.Matrix, wasShaped func(row int) boo
 		if kurtosis > 0 && e.noise > loud {
 			mostGhost = min(0.03+float64(4*len(all))/s.independent(e.spectrum.overlap(e.spectrum)), mostGhost)
 		}
-		e.shaped = chi2*s.independent(e.spectrum.persistence()) > bar && e.ghost < mostGhost &&
-			s.quantization*cmat.Energy(W.Row(k)) < mostSteps
+		persistence := e.spectrum.persistence()
+		chi2 *= s.independent(persistence)
+		e.shaped = e.ghost < mostGhost && s.quantization*cmat.Energy(W.Row(k)) < mostSteps &&
+			(chi2 > bar || chi2 > stillOn && kurtosis < 0 && f.confirms(s, W.Slice(k, k+1), persistence))
 		if e.shaped && kurtosis > 0 && !realValued && !f.batch && !persists(mix(&f.subset, theta.Slice(k, k+1), s.snippets), e.spectrum) {
 			e.shaped, e.impulsive = false, true
 			e.shaped = e.station() // if something else speaks for it
 		}
 	}
 	return all
+}
+
+// confirms reports whether the frames that a sample has left out show an envelope steadier than noise's, under weights
+// that were found without them. It reads on for as long as the evidence grows.
+func (f *fitter) confirms(s *sample, w cmat.Matrix, persistence float64) bool {
+	const mostPhases, growth = 8, 3 // χ² a phase
+	var kurtosis float64
+	for phase := 1; phase < min(s.stride, mostPhases); phase++ {
+		kurtosis += (envelopeOf(mix(&f.subset, w, s.phase(phase))).kurtosis - kurtosis) / float64(phase)
+		chi2 := square(min(kurtosis, 0)) / 4 * float64(phase*s.x.Len()) / persistence
+		if chi2 > significant/2 || chi2 < growth*float64(phase) {
+			return chi2 > significant/2
+		}
+	}
+	return false
 }
 
 // persists reports whether an output's envelope lasts longer than its spectrum explains. A keyed or spoken station's

@@ -22,12 +22,13 @@ type sample struct {
 	quantization float64     // the noise that rounding adds to each antenna
 	x            dsp.Tile    // one frame in each stride
 	stride       int
-	ghosts       cmat.Matrix  // of fading, taken out of x; empty if there are none
-	mean         []complex128 // taken out of x
-	notched      bool         // and so were the carriers
-	carriers     cmat.Matrix  // their covariance
-	snippets     dsp.Tile     // runs of consecutive frames
-	spectrogram  dsp.Tile     // of the snippets
+	phase        func(int) dsp.Tile // returns another of the frames in each stride, not whitened
+	ghosts       cmat.Matrix        // of fading, taken out of x; empty if there are none
+	mean         []complex128       // taken out of x
+	notched      bool               // and so were the carriers
+	carriers     cmat.Matrix        // their covariance
+	snippets     dsp.Tile           // runs of consecutive frames
+	spectrogram  dsp.Tile           // of the snippets
 }
 
 // independent returns the number of independent samples in x, of something that persists for the given frames.
@@ -91,13 +92,14 @@ func (f finding) hush() float64 { return min(f.silence(), 0.1) }
 
 // fitter finds the stations in a sample.
 type fitter struct {
-	method   Method
-	stations int  // to return; 0 for as many as there are
-	batch    bool // the caller wants one trace, and takes anything that is not Gaussian for a station
-	thorough bool // the start may be a saddle, so certify the core's end
-	tracking bool // the channel has only drifted since the last fit
-	core     Solution
-	pair     Pair
+	method    Method
+	bandwidth float64 // as in Options
+	stations  int     // to return; 0 for as many as there are
+	batch     bool    // the caller wants one trace, and takes anything that is not Gaussian for a station
+	thorough  bool    // the start may be a saddle, so certify the core's end
+	tracking  bool    // the channel has only drifted since the last fit
+	core      Solution
+	pair      Pair
 
 	z, subset dsp.Tile
 	fader     fader
@@ -139,14 +141,14 @@ func (f *fitter) fit(s *sample, before precedent) (_ cmat.Matrix, _ []finding, n
 	if theta.Rows < theta.Cols {
 		noise = s.noiseUnder(cmat.Complement(theta))
 		measured = theta.Sandwich(s.ofNoise(noise))
-		colour = slices.MaxFunc(all, func(a, b evidence) int { return cmp.Compare(a.noise, b.noise) }).spectrum.floor()
+		colour = slices.MaxFunc(all, func(a, b evidence) int { return cmp.Compare(a.noise, b.noise) }).spectrum.floor(f.bandwidth)
 	}
 	findings := make([]finding, len(stations))
 	outputs := f.pair.mix(&f.z, theta, s.x)
 	for i, k := range stations {
 		z := outputs.Select(i, i+1)
 		shape := envelopeOf(z)
-		share := noiseShare(all[k], shape, real(measured.At(i, i)), colour, noise != nil)
+		share := noiseShare(all[k], shape, real(measured.At(i, i)), all[k].spectrum.floor(f.bandwidth)/colour, noise != nil)
 		findings[i] = finding{
 			information: information[k],
 			spectrum:    all[k].spectrum,

@@ -69,14 +69,16 @@ func (s *spectrum) band(from int) (power float64) {
 	return power / bandWidth
 }
 
-// floor returns the share of the power that is white noise, or more if the output's station fills most of the band.
-func (s *spectrum) floor() float64 {
-	var bands [dsp.Bins / bandWidth]float64
+// floor returns the share of the power that is noise, white over the given share of the rate, or more if the output's
+// station fills most of that.
+func (s *spectrum) floor(bandwidth float64) float64 {
+	var room [dsp.Bins / bandWidth]float64
+	bands := room[:2*max(int(bandwidth*float64(len(room)/2)), 2)]
 	for k := range bands {
-		bands[k] = s.band(k * bandWidth)
+		bands[k] = s.band((k - len(bands)/2) * bandWidth)
 	}
-	slices.Sort(bands[:])
-	return bands[2] // the lowest two may be where the receiver's filter rolls off
+	slices.Sort(bands)
+	return bands[2] * bandwidth // the lowest two may be where a filter rolls off
 }
 
 // lines returns the share of the power that stands in narrow peaks, 10 dB over the spectrum on both sides. A

@@ -32,16 +32,15 @@ func envelopeOf(z dsp.Tile) envelope {
 const mostNoise = 0.99
 
 // noiseShare estimates how much of an output's power is noise, as the least of its upper bounds. One or other is tight
-// for a station beside spare antennas, where the share is measured; for one that leaves some of the band empty; and for
-// one of constant envelope, whose kurtosis is minus the square of its share. colour is the floor of the noise's own
-// spectrum.
-func noiseShare(e evidence, shape envelope, measured, colour float64, spare bool) float64 {
+// for a station beside spare antennas, where the share is measured; for one that leaves some of the band empty, down to a
+// floor; and for one of constant envelope, whose kurtosis is minus the square of its share.
+func noiseShare(e evidence, shape envelope, measured, floor float64, spare bool) float64 {
 	const least, surelyConstant = 1e-9, 0.03
 	byEnvelope := 1 - math.Sqrt(max(-shape.kurtosis, 0))
 	if !spare && byEnvelope < surelyConstant {
 		return max(byEnvelope, least) // it alone sees what is left of stations that there was no antenna for
 	}
-	return max(min(measured, e.noise, e.spectrum.floor()/colour, byEnvelope, mostNoise), least)
+	return max(min(measured, e.noise, floor, byEnvelope, mostNoise), least)
 }
 
 // company returns the share of an output's signal that belongs to further stations, as far as its envelope tells: 0 if

@@ -26,7 +26,7 @@ type walker struct {
 
 func newWalker(o *Options, b *backlog) *walker {
 	w := &walker{options: o, backlog: b, reader: reader{frames: &gatherer{backlog: b, pair: o.Pair}}}
-	w.run = run{reader: &w.reader, fitter: fitter{method: o.Method, pair: o.Pair}}
+	w.run = run{reader: &w.reader, fitter: fitter{method: o.Method, bandwidth: o.Bandwidth, pair: o.Pair}}
 	return w
 }
 
@@ -101,6 +101,8 @@ func (w *walker) advance(end cut, open bool) {
 
 	learned := true
 	switch {
+	case (w.lastCut.abrupt || end.abrupt) && !open && e.length <= shortestPiece/2*grain && w.run.W.Rows > 0:
+		learned = false // such a sliver holds a change in two steps, which a fit would take for a further station
 	case w.goesOn() && (w.run.settled() || e.length < min(2*w.run.fitted, settled)):
 		learned, e.fitted = w.run.extend(w.backlog.from, end.at), false
 		e.hold.from = e.fresh.from + min(half, stepRamp)

@@ -64,6 +64,9 @@ func New(source hw.Source, o Options) (*Pipeline, error) {
 	t.lookAhead = min(t.lookAhead, ica.DefaultLookAhead)
 	e := newEngine(source, o, cmp.Or(o.Lanes, channels), t)
 	options := ica.Options{Channels: channels, Lanes: e.lanes, LookAhead: t.lookAhead, Method: o.Method, Abandon: e.overdue}
+	if f := e.Filtering(); f != nil && f.Bandwidth > 0 {
+		options.Bandwidth = min(f.Bandwidth/e.info.Rate, 1)
+	}
 	if runtime.GOMAXPROCS(0) > 1 {
 		options.Pair = newHelper(source.Info().Live).pair
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/unmix-sdr/unmix/dsp"
 	"github.com/unmix-sdr/unmix/hw"
+	"github.com/unmix-sdr/unmix/hw/sim"
 	"github.com/unmix-sdr/unmix/ica"
 	"github.com/unmix-sdr/unmix/stream"
 )
@@ -59,6 +60,27 @@ func TestTuningWhileRunningLosesNoFrame(t *testing.T) {
 	})
 	if err != nil || !slices.Equal(heard, []int{1, 2}) || centres[1] != scanCentre+300e3 || radio.tuned != nil || math.Abs(total-frames) > 32 {
 		t.Errorf("%v: %v stations at %v over %g frames, with the radio tuned to %v", err, heard, centres, total, radio.tuned)
+	}
+}
+
+// A tuned band's stopband is not its noise floor.
+func TestATunedStationHasItsTrueSINRAndEnds(t *testing.T) {
+	const want = 12.4 // dB: −5 over the whole band, of which 18 kHz pass
+	s := scene(1, 1_000_000, 100e3)
+	s.Stations[0] = sim.Station{SNR: -5, Offset: 100e3, SymbolRate: 10e3, On: []sim.Interval{{From: 200_000, To: 600_000}}}
+	var last ica.Station
+	var end int64
+	err := newReceiver(t, simulate(t, s), stream.Mode{Offset: 100e3, Bandwidth: 20e3}).Run(func(p stream.Runner) error {
+		return p.Run(t.Context(), hook(func(_ *dsp.Block, spans []ica.Span) {
+			for _, span := range spans {
+				if len(span.Stations) > 0 {
+					last, end = span.Stations[0], span.End*int64(s.Rate/p.Info().Rate)
+				}
+			}
+		}))
+	})
+	if err != nil || math.Abs(last.SINR-want) > 3 || end > 620_000 {
+		t.Errorf("%v: %.1f dB, up to frame %d", err, last.SINR, end)
 	}
 }
 
