@@ -342,6 +342,19 @@ func TestReceiversThatStartInTurnOpenNoSpareLane(t *testing.T) {
 	}
 }
 
+func TestAShortLoudBurstIsAsCleanAsTheAntennasAllow(t *testing.T) {
+	for seed := range uint64(4) {
+		stations := on(36, sim.QAM16)
+		stations[0].On = during(10_000, 16_000)
+		rec := sim.Record(sim.Scene{Antennas: 4, Samples: 30_000, Seed: seed, Stations: stations})
+		r := separate(t, rec.Received, Options{})
+		r.mustLoseAtMost(t, rec, 10_000, 16_000, 1.5)
+		if got, want := r.stations()[1].SINR, rec.Oracle(0, 10_000, 16_000); math.Abs(got-want) > 4 {
+			t.Errorf("seed %d: the SINR is given as %.1f dB, and is %.1f", seed, got, want)
+		}
+	}
+}
+
 // Outside their band the two outputs share noise, which must not pass for a difference in spectrum.
 func TestGaussianStationsOfOneBandArePartedOnlyIfOneBeganAlone(t *testing.T) {
 	const n = 60_000

@@ -178,7 +178,7 @@ func (r *run) weights() (cmat.Matrix, white) {
 		for k, f := range r.findings {
 			information[k] = f.information
 		}
-		W = space.weights(blend(space.rows(W), information, r.independent))
+		W = space.weights(r.shunNoise(blend(space.rows(W), information, r.independent), space))
 	}
 	r.before.W, r.before.steering, r.before.findings = r.W, space.steering(W), r.findings
 	return W, space

@@ -28,19 +28,19 @@ func envelopeOf(z dsp.Tile) envelope {
 	}
 }
 
-// mostNoise is the largest share of an output that is put down to noise.
-const mostNoise = 0.99
+// The least and the largest share of an output that is put down to noise.
+const leastNoise, mostNoise = 1e-9, 0.99
 
 // noiseShare estimates how much of an output's power is noise, as the least of its upper bounds. One or other is tight
 // for a station beside spare antennas, where the share is measured; for one that leaves some of the band empty, down to a
 // floor; and for one of constant envelope, whose kurtosis is minus the square of its share.
 func noiseShare(e evidence, shape envelope, measured, floor float64, spare bool) float64 {
-	const least, surelyConstant = 1e-9, 0.03
+	const surelyConstant = 0.03
 	byEnvelope := 1 - math.Sqrt(max(-shape.kurtosis, 0))
 	if !spare && byEnvelope < surelyConstant {
-		return max(byEnvelope, least) // it alone sees what is left of stations that there was no antenna for
+		return max(byEnvelope, leastNoise) // it alone sees what is left of stations that there was no antenna for
 	}
-	return max(min(measured, e.noise, floor, byEnvelope, mostNoise), least)
+	return max(min(measured, e.noise, floor, byEnvelope, mostNoise), leastNoise)
 }
 
 // company returns the share of an output's signal that belongs to further stations, as far as its envelope tells: 0 if
@@ -66,8 +66,9 @@ func (r *run) judge(theta cmat.Matrix, k int) (float64, Verdict) {
 			leak += max(cmat.Power(cmat.Dot(theta.Row(k), theta.Row(j)))-4/r.independent(k, j), 0)
 		}
 	}
-	independent := r.independent(k, k)
-	doubt := float64(theta.Cols-1) * min(f.variance(), 1/(1-f.noise)) / independent
+	// The row's own error takes in other stations, and of the spare dimensions no more than shunNoise allows.
+	variance, spare := min(f.variance(), 1/(1-f.noise)), float64(theta.Cols-theta.Rows)
+	doubt := float64(theta.Rows-1)*variance/r.independent(k, k) + min(spare*variance/r.whitener.samples, f.noise/2)
 	unwanted := min(f.noise/(1+f.carrier)+leak+doubt+f.company*(1-f.noise), 0.99)
 
 	switch sinr := 1/unwanted - 1; {
