@@ -349,7 +349,7 @@ func TestAShortLoudBurstIsAsCleanAsTheAntennasAllow(t *testing.T) {
 		rec := sim.Record(sim.Scene{Antennas: 4, Samples: 30_000, Seed: seed, Stations: stations})
 		r := separate(t, rec.Received, Options{})
 		r.mustLoseAtMost(t, rec, 10_000, 16_000, 1.5)
-		if got, want := r.stations()[1].SINR, rec.Oracle(0, 10_000, 16_000); math.Abs(got-want) > 4 {
+		if got, want := r.stations()[1].SINR, rec.Oracle(0, 10_000, 16_000); got > want || got < want-6 { // it is a bound
 			t.Errorf("seed %d: the SINR is given as %.1f dB, and is %.1f", seed, got, want)
 		}
 	}
