@@ -52,7 +52,7 @@ func TestSoak(t *testing.T) {
 		startSoak(ctx, t, &running, traffic, stream.Mode{Offset: soakCarrier, Bandwidth: 125e3}),
 	}
 
-	var heap []uint64
+	var heap, objects []uint64
 	var goroutines []int
 	for range 10 {
 		for began := time.Now(); time.Since(began) < *soak/10; {
@@ -64,13 +64,16 @@ func TestSoak(t *testing.T) {
 		runtime.GC()
 		var m runtime.MemStats
 		runtime.ReadMemStats(&m)
-		heap, goroutines = append(heap, m.HeapAlloc>>20), append(goroutines, runtime.NumGoroutine())
+		heap, objects, goroutines = append(heap, m.HeapAlloc>>20), append(objects, m.HeapObjects), append(goroutines, runtime.NumGoroutine())
 	}
 	stop()
 	running.Wait()
 
-	t.Logf("heap, MiB: %d; goroutines: %d", heap, goroutines)
-	if slices.Min(heap[7:]) > slices.Max(heap[:4])+8 || slices.Min(goroutines[7:]) > slices.Max(goroutines[:4]) {
+	// The pools keep the most blocks that a slow client ever left waiting, so bytes swing far more than objects do.
+	const swing = 64 // MiB
+	t.Logf("heap, MiB: %d; objects: %d; goroutines: %d", heap, objects, goroutines)
+	if slices.Min(heap[7:]) > slices.Max(heap[:4])+swing || slices.Min(objects[7:]) > slices.Max(objects[:4])*11/10 ||
+		slices.Min(goroutines[7:]) > slices.Max(goroutines[:4]) {
 		t.Error("memory or goroutines have grown")
 	}
 	for _, r := range runs {
