@@ -39,13 +39,14 @@ func (s *sample) independent(persistence float64) float64 {
 // precedent is what the last fit knew, which the next may start from.
 type precedent struct {
 	W, steering cmat.Matrix // a row for each station
-	findings    []finding   // of those stations; none for a caller's start
-	noise       []float64   // each antenna's, when last there was a dimension to spare
+	findings    []finding
+	samples     float64   // behind them; 0 for a caller's start
+	noise       []float64 // each antenna's, when last there was a dimension to spare
 }
 
-// wasShaped reports whether a row was a station's, and not a Gaussian one's.
-func (p precedent) wasShaped(row int) bool {
-	return row < p.W.Rows && (p.findings == nil || p.findings[row].shaped())
+// mayBeShaped reports whether a row was a station's, and has not proved Gaussian on ample samples.
+func (p precedent) mayBeShaped(row int) bool {
+	return row < p.W.Rows && (p.samples < mostToFit/2 || p.findings[row].shaped())
 }
 
 // unchanged returns, as unit rows in white space, the stations that are heard just as they were.
@@ -108,7 +109,7 @@ type fitter struct {
 // fit returns a row for each station, and each antenna's noise if there is a dimension to spare.
 func (f *fitter) fit(s *sample, before precedent) (_ cmat.Matrix, _ []finding, noise []float64) {
 	theta := f.separate(s, before.W)
-	all := f.weigh(s, theta, before.wasShaped)
+	all := f.weigh(s, theta, before.mayBeShaped)
 	admitImpulses(all, s.steering(s.weights(theta)), balancing(s.R))
 	information, alike := slices.Repeat([]float64{gaussianInformation}, theta.Rows), make([]bool, theta.Rows)
 	isShaped := func(k int) bool { return all[k].shaped }

@@ -180,7 +180,7 @@ func (r *run) weights() (cmat.Matrix, white) {
 		}
 		W = space.weights(r.shunNoise(blend(space.rows(W), information, r.independent), space))
 	}
-	r.before.W, r.before.steering, r.before.findings = r.W, space.steering(W), r.findings
+	r.before = precedent{r.W, space.steering(W), r.findings, r.whitener.samples, r.before.noise}
 	return W, space
 }
 

@@ -34,7 +34,7 @@ func (l *Learner) crossAll(cuts []cut) {
 
 // fork returns the cut from which a scout would share the work most evenly, and whether that saves a fifth of the time.
 func (w *walker) fork(cuts []cut) (k int, worthwhile bool) {
-	const overhead = 1 << 12 // of a fit, in frames
+	const overhead = 1 << 12                                            // of a fit, in frames
 	if len(cuts) == 0 || w.run.swings && w.run.span.len() > longPiece { // the cuts of keying or speech need no fits
 		return 0, false
 	}
