@@ -14,7 +14,8 @@ func prepareHeap() {
 	_ = unix.Madvise(make([]byte, 64<<20), unix.MADV_HUGEPAGE) // it is only advice
 	runtime.GC()
 
-	// A first fit allocates what it will keep, so the next collection may as well wait for 16 MB.
+	// A first fit allocates what it will keep, so the next collection may as well wait for 16 MB. After that the heap is
+	// mostly samples, which cost a collection nothing, so it needs less than the usual room to grow.
 	debug.SetGCPercent(4 * percent)
-	runtime.AddCleanup(new([32]byte), func(usual int) { debug.SetGCPercent(usual) }, percent)
+	runtime.AddCleanup(new([32]byte), func(usual int) { debug.SetGCPercent(usual - usual/4) }, percent)
 }

@@ -11,7 +11,7 @@ import (
 
 const (
 	hugePage     = 2 << 20  // bytes; a map that begins on one can be given whole ones
-	windowBlocks = 64       // so at most 16 MB
+	windowBlocks = 32       // so at most 8 MB
 	leastMapped  = 64 << 10 // bytes; copying fewer is quicker than mapping them
 )
 

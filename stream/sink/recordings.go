@@ -14,8 +14,7 @@ type recordings struct {
 	numbers         []int      // for each lane, that of its file, from 0
 	tracks          []track    // for each lane; nil until it has a station
 	heard           []activity // for each lane
-	unused          int        // lanes without a track
-	past            *leadIn    // nil once all lanes have a track
+	past            []*leadIn  // for each lane; nil once it has a track
 	lane            laneBuffer
 }
 
@@ -24,7 +23,10 @@ func newRecordings(f *Folder, rate, frequency float64, numbers []int, leadIn int
 	lanes := len(numbers)
 	r := &recordings{
 		folder: f, rate: rate, frequency: frequency, numbers: numbers,
-		tracks: make([]track, lanes), heard: make([]activity, lanes), unused: lanes, past: newLeadIn(lanes, leadIn),
+		tracks: make([]track, lanes), heard: make([]activity, lanes),
+	}
+	for range lanes {
+		r.past = append(r.past, newLeadIn(lanes, leadIn))
 	}
 	return r, r.begin(0, 0, nil)
 }
@@ -36,22 +38,16 @@ func (r *recordings) write(lanes *dsp.Block, spans []ica.Span) error {
 		}
 	}
 	for lane, t := range r.tracks {
-		if t != nil {
-			if err := t.write(lanes.Start, r.lane.take(lanes, lane), spans); err != nil {
-				return err
-			}
+		if t == nil {
+			r.past[lane].add(lanes, lane)
+		} else if err := t.write(lanes.Start, r.lane.take(lanes, lane), spans); err != nil {
+			return err
 		}
 	}
-	if r.unused == 0 {
-		r.past = nil
-		return nil
-	}
-
-	r.past.add(lanes)
 	for _, span := range spans {
 		for _, station := range span.Stations {
-			if r.tracks[station.Lane] == nil {
-				if err := r.begin(station.Lane, span.Start-r.past.frames, spans); err != nil {
+			if past := r.past[station.Lane]; past != nil {
+				if err := r.begin(station.Lane, span.Start-past.frames, spans); err != nil {
 					return err
 				}
 			}
@@ -66,11 +62,11 @@ func (r *recordings) begin(lane int, from int64, spans []ica.Span) error {
 	if err != nil {
 		return err
 	}
-	r.tracks[lane] = t
-	r.unused--
-	for _, b := range r.past.blocks {
+	past := r.past[lane]
+	r.tracks[lane], r.past[lane] = t, nil
+	for _, b := range past.blocks {
 		skip := min(max(from-b.Start, 0), int64(b.Len()))
-		if err := t.write(b.Start+skip, r.lane.take(b, lane)[skip:], spans); err != nil {
+		if err := t.write(b.Start+skip, b.Samples()[skip:], spans); err != nil {
 			return err
 		}
 	}

@@ -76,8 +76,10 @@ func TestFolderBeginsLanesWithALeadIn(t *testing.T) {
 		if start != gap {
 			must(t, folder.Write(ramp(lanes, start, block), spans))
 		}
-		if kept := len(folder.whole.past.blocks); kept > leadInFrames/block+2 {
-			t.Fatalf("%d blocks are kept", kept)
+		for lane, past := range folder.whole.past {
+			if past != nil && len(past.blocks) > leadInFrames/block+2 {
+				t.Fatalf("%d blocks of lane %d are kept", len(past.blocks), lane)
+			}
 		}
 	}
 	must(t, folder.Close())
