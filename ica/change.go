@@ -38,7 +38,6 @@ func (d *departures) measure(groups series, V cmat.Matrix) {
 	q, rank := groups.channels, V.Rows
 	d.reset(groups.len(), rank)
 	reshape(&d.halves, d.Rows*q, rank).AddMul(cmat.Matrix{Rows: d.Rows * q, Cols: q, Data: groups.covariances.Data}, V.H())
-	// All are made before any is read, since a load must wait long for a masked store.
 	whitened := reshape(&d.whitened, d.Rows*rank, rank)
 	for g := range d.Rows {
 		whitened.Slice(g*rank, (g+1)*rank).AddMul(V, d.halves.Slice(g*q, (g+1)*q))

@@ -36,8 +36,8 @@ func (e evidence) station() bool {
 	return e.shaped || e.noise < loud*(1-e.ghost) || e.peaks > 4*e.ghost
 }
 
-// weigh gathers the evidence on each row of theta, which spans the sample's space. Rows that are expected to be shaped need
-// less.
+// weigh gathers the evidence on each row of theta, which spans the sample's space. Rows that are expected to be shaped
+// need less.
 func (f *fitter) weigh(s *sample, theta cmat.Matrix, expected func(row int) bool) []evidence {
 	const (
 		mostSteps = 0.25 // share of an output's power that may be rounding, which is not Gaussian either

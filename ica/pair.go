@@ -5,8 +5,8 @@ import (
 	"github.com/unmix-sdr/unmix/ica/cmat"
 )
 
-// Pair runs two functions, at once if it has a core to spare, and returns when both have ended. Either may call the Pair in
-// turn. A Learner gives it the halves of its larger tasks, and decides the same with it as without.
+// Pair runs two functions, at once if it has a core to spare, and returns when both have ended. Either may call the
+// Pair again. A Learner gives it the halves of its larger tasks, and decides the same with it as without.
 type Pair func(first, second func())
 
 // both runs two functions, in turn if there is no Pair.

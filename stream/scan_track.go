@@ -55,7 +55,7 @@ func newTrack(b *band, found *channelize.Channel) *track {
 		t.hurried = lookAhead < ica.MinLookAhead
 		t.learner, _ = ica.NewLearner(ica.Options{ // NewScan has checked them
 			Channels: antennas, Lanes: lanes, Method: b.method, Scratch: &b.scratch, Abandon: b.overdue,
-			LookAhead: min(max(lookAhead, ica.MinLookAhead), ica.DefaultLookAhead), Bandwidth: found.Width * float64(found.Decimation),
+			LookAhead: min(max(lookAhead, ica.MinLookAhead), ica.DefaultLookAhead), Bandwidth: min(found.Width*float64(found.Decimation), 1),
 		})
 	}
 	return t
