@@ -7,6 +7,10 @@ func AddMulComplex(dst, a, b []complex128, rows, cols, depth int) {
 		mulComplex512SIMD(dst, a, b, rows, cols, depth)
 		return
 	}
+	if onX86() {
+		mulComplexSIMD(dst, a, b, rows, cols, depth)
+		return
+	}
 	for i := range rows {
 		out := dst[i*cols:][:cols]
 		for k, v := range a[i*depth:][:depth] {

@@ -14,6 +14,9 @@ func mul512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows in
 func mul512by4SIMD(dst []float32, a []float32, b []float32, bias []float32)
 
 //go:noescape
+func mix8SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int)
+
+//go:noescape
 func mix8By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int)
 
 //go:noescape
@@ -23,16 +26,28 @@ func mix12By512SIMD(dst []float32, src []float32, weights []float32, biases []fl
 func mix24By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int)
 
 //go:noescape
+func mixWords8SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, last int)
+
+//go:noescape
 func mixWords8By512SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, lastMask uint16)
+
+//go:noescape
+func mixWords16SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, last int)
 
 //go:noescape
 func mixWords16By512SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, lastMask uint16)
 
 //go:noescape
+func mixWords24SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, last int)
+
+//go:noescape
 func mixWords24By512SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, lastMask uint16)
 
 //go:noescape
-func peakWordsBy512SIMD(x []int16) (peak uint16)
+func peakWordsSIMD(x []int16) (peak uint16)
+
+//go:noescape
+func mulComplexSIMD(dst []complex128, a []complex128, b []complex128, rows int, cols int, depth int)
 
 //go:noescape
 func mulComplex512SIMD(dst []complex128, a []complex128, b []complex128, rows int, cols int, depth int)

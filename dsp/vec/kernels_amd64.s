@@ -2539,6 +2539,92 @@ DATA alternate<>+120(SB)/4, $0x0000001d
 DATA alternate<>+124(SB)/4, $0x0000001f
 GLOBL alternate<>(SB), RODATA|NOPTR, $128
 
+// func mix8SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·mix8SIMD(SB), NOSPLIT, $0-144
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   src_base+24(FP), CX
+	MOVQ   biases_base+72(FP), DX
+	MOVQ   inputs+128(FP), BX
+	IMUL3Q $0x04, BX, BX
+	MOVQ   inputs+128(FP), SI
+	IMUL3Q $0x0c, SI, SI
+	MOVQ   next_base+96(FP), DI
+	MOVQ   fetched+136(FP), R8
+	MOVQ   frames+120(FP), R9
+	SUBQ   $+8, R9
+	JLT    done2
+
+loop1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   CX, R10
+	LEAQ   (CX)(BX*4), R11
+	MOVQ   weights_base+48(FP), R12
+	MOVQ   inputs+128(FP), R13
+	SUBQ   $+1, R13
+	JLT    done4
+
+loop3:
+	VMOVUPS      (R12), Y8
+	VBROADCASTSS (R10), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VBROADCASTSS (R10)(BX*1), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VBROADCASTSS (R10)(BX*2), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS (R10)(SI*1), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VBROADCASTSS (R11), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VBROADCASTSS (R11)(BX*1), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VBROADCASTSS (R11)(BX*2), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VBROADCASTSS (R11)(SI*1), Y9
+	VFMADD231PS  Y8, Y9, Y7
+	ADDQ         $+4, R10
+	ADDQ         $+4, R11
+	ADDQ         $+32, R12
+	PREFETCHT0   (DI)
+	ADDQ         R8, DI
+	SUBQ         $+1, R13
+	JGE          loop3
+
+done4:
+	ADDQ    $+1, R13
+	VADDPS  (DX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VADDPS  (DX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	VADDPS  (DX), Y2, Y2
+	VMOVUPS Y2, 64(AX)
+	VADDPS  (DX), Y3, Y3
+	VMOVUPS Y3, 96(AX)
+	VADDPS  (DX), Y4, Y4
+	VMOVUPS Y4, 128(AX)
+	VADDPS  (DX), Y5, Y5
+	VMOVUPS Y5, 160(AX)
+	VADDPS  (DX), Y6, Y6
+	VMOVUPS Y6, 192(AX)
+	VADDPS  (DX), Y7, Y7
+	VMOVUPS Y7, 224(AX)
+	ADDQ    $+256, AX
+	LEAQ    (CX)(BX*8), CX
+	SUBQ    $+8, R9
+	JGE     loop1
+
+done2:
+	ADDQ $+8, R9
+	VZEROUPPER
+	RET
+
 // func mix8By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·mix8By512SIMD(SB), NOSPLIT, $0-144
@@ -3005,6 +3091,199 @@ done2:
 	VZEROUPPER
 	RET
 
+// func mixWords8SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, last int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·mixWords8SIMD(SB), NOSPLIT, $0-136
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   src_base+24(FP), CX
+	MOVQ   scales_base+72(FP), DX
+	MOVQ   dstStride+112(FP), BX
+	IMUL3Q $0x04, BX, BX
+	MOVQ   srcStride+120(FP), SI
+	IMUL3Q $0x02, SI, SI
+	MOVQ   srcStride+120(FP), DI
+	IMUL3Q $0x06, DI, DI
+	MOVQ   last+128(FP), R8
+	MOVQ   frames+96(FP), R9
+	SUBQ   $+4, R9
+	JLT    done2
+
+loop1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   CX, R10
+	MOVQ   weights_base+48(FP), R11
+	MOVQ   CX, R12
+	MOVQ   steps+104(FP), R13
+	SUBQ   $+1, R13
+	JLT    done4
+
+loop3:
+	VMOVUPS      (R11), Y4
+	VBROADCASTSS (R10), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VBROADCASTSS (R10)(SI*1), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VBROADCASTSS (R10)(SI*2), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VBROADCASTSS (R10)(DI*1), Y5
+	VPMADDWD     Y4, Y5, Y4
+	VPADDD       Y4, Y3, Y3
+	ADDQ         $+4, R10
+	ADDQ         $+32, R11
+	PREFETCHT0   4096(R12)
+	ADDQ         $+16, R12
+	SUBQ         $+1, R13
+	JGE          loop3
+
+done4:
+	ADDQ        $+1, R13
+	VMOVUPS     128(DX), Y4
+	VCVTDQ2PS   Y0, Y0
+	VFMADD231PS (DX), Y0, Y4
+	TESTQ       $0x00000008, R8
+	JZ          skip5
+	VMOVUPS     Y4, (AX)
+
+skip5:
+	TESTQ        $0x00000007, R8
+	JZ           skip6
+	VMOVAPS      Y4, Y0
+	LEAQ         (AX), R10
+	TESTQ        $0x00000004, R8
+	JZ           skip7
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, R10
+
+skip7:
+	TESTQ   $0x00000002, R8
+	JZ      skip8
+	VMOVSD  X0, (R10)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, R10
+
+skip8:
+	TESTQ  $0x00000001, R8
+	JZ     skip9
+	VMOVSS X0, (R10)
+
+skip9:
+skip6:
+	ADDQ        BX, AX
+	VMOVUPS     128(DX), Y0
+	VCVTDQ2PS   Y1, Y1
+	VFMADD231PS (DX), Y1, Y0
+	TESTQ       $0x00000008, R8
+	JZ          skip10
+	VMOVUPS     Y0, (AX)
+
+skip10:
+	TESTQ        $0x00000007, R8
+	JZ           skip11
+	VMOVAPS      Y0, Y0
+	LEAQ         (AX), R10
+	TESTQ        $0x00000004, R8
+	JZ           skip12
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, R10
+
+skip12:
+	TESTQ   $0x00000002, R8
+	JZ      skip13
+	VMOVSD  X0, (R10)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, R10
+
+skip13:
+	TESTQ  $0x00000001, R8
+	JZ     skip14
+	VMOVSS X0, (R10)
+
+skip14:
+skip11:
+	ADDQ        BX, AX
+	VMOVUPS     128(DX), Y0
+	VCVTDQ2PS   Y2, Y2
+	VFMADD231PS (DX), Y2, Y0
+	TESTQ       $0x00000008, R8
+	JZ          skip15
+	VMOVUPS     Y0, (AX)
+
+skip15:
+	TESTQ        $0x00000007, R8
+	JZ           skip16
+	VMOVAPS      Y0, Y0
+	LEAQ         (AX), R10
+	TESTQ        $0x00000004, R8
+	JZ           skip17
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, R10
+
+skip17:
+	TESTQ   $0x00000002, R8
+	JZ      skip18
+	VMOVSD  X0, (R10)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, R10
+
+skip18:
+	TESTQ  $0x00000001, R8
+	JZ     skip19
+	VMOVSS X0, (R10)
+
+skip19:
+skip16:
+	ADDQ        BX, AX
+	VMOVUPS     128(DX), Y0
+	VCVTDQ2PS   Y3, Y3
+	VFMADD231PS (DX), Y3, Y0
+	TESTQ       $0x00000008, R8
+	JZ          skip20
+	VMOVUPS     Y0, (AX)
+
+skip20:
+	TESTQ        $0x00000007, R8
+	JZ           skip21
+	VMOVAPS      Y0, Y0
+	LEAQ         (AX), R10
+	TESTQ        $0x00000004, R8
+	JZ           skip22
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, R10
+
+skip22:
+	TESTQ   $0x00000002, R8
+	JZ      skip23
+	VMOVSD  X0, (R10)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, R10
+
+skip23:
+	TESTQ  $0x00000001, R8
+	JZ     skip24
+	VMOVSS X0, (R10)
+
+skip24:
+skip21:
+	ADDQ BX, AX
+	LEAQ (CX)(SI*4), CX
+	SUBQ $+4, R9
+	JGE  loop1
+
+done2:
+	ADDQ $+4, R9
+	VZEROUPPER
+	RET
+
 // func mixWords8By512SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, lastMask uint16)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, AVX512VNNI, MMX+
 TEXT ·mixWords8By512SIMD(SB), NOSPLIT, $0-130
@@ -3123,6 +3402,228 @@ done4:
 
 done2:
 	ADDQ $+8, R8
+	VZEROUPPER
+	RET
+
+// func mixWords16SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, last int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·mixWords16SIMD(SB), NOSPLIT, $0-136
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   src_base+24(FP), CX
+	MOVQ   scales_base+72(FP), DX
+	MOVQ   dstStride+112(FP), BX
+	IMUL3Q $0x04, BX, BX
+	MOVQ   srcStride+120(FP), SI
+	IMUL3Q $0x02, SI, SI
+	MOVQ   srcStride+120(FP), DI
+	IMUL3Q $0x06, DI, DI
+	MOVQ   last+128(FP), R8
+	MOVQ   frames+96(FP), R9
+	SUBQ   $+4, R9
+	JLT    done2
+
+loop1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   CX, R10
+	MOVQ   weights_base+48(FP), R11
+	MOVQ   CX, R12
+	MOVQ   steps+104(FP), R13
+	SUBQ   $+1, R13
+	JLT    done4
+
+loop3:
+	VMOVUPS      (R11), Y8
+	VMOVUPS      32(R11), Y9
+	VBROADCASTSS (R10), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y0, Y0
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y1, Y1
+	VBROADCASTSS (R10)(SI*1), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y2, Y2
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y3, Y3
+	VBROADCASTSS (R10)(SI*2), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y4, Y4
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VBROADCASTSS (R10)(DI*1), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y6, Y6
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y7, Y7
+	ADDQ         $+4, R10
+	ADDQ         $+64, R11
+	PREFETCHT0   4096(R12)
+	ADDQ         $+16, R12
+	SUBQ         $+1, R13
+	JGE          loop3
+
+done4:
+	ADDQ        $+1, R13
+	VMOVUPS     128(DX), Y8
+	VCVTDQ2PS   Y0, Y0
+	VFMADD231PS (DX), Y0, Y8
+	VMOVUPS     Y8, (AX)
+	VMOVUPS     160(DX), Y0
+	VCVTDQ2PS   Y1, Y1
+	VFMADD231PS 32(DX), Y1, Y0
+	TESTQ       $0x00000008, R8
+	JZ          skip5
+	VMOVUPS     Y0, 32(AX)
+
+skip5:
+	TESTQ        $0x00000007, R8
+	JZ           skip6
+	VMOVAPS      Y0, Y0
+	LEAQ         32(AX), R10
+	TESTQ        $0x00000004, R8
+	JZ           skip7
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, R10
+
+skip7:
+	TESTQ   $0x00000002, R8
+	JZ      skip8
+	VMOVSD  X0, (R10)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, R10
+
+skip8:
+	TESTQ  $0x00000001, R8
+	JZ     skip9
+	VMOVSS X0, (R10)
+
+skip9:
+skip6:
+	ADDQ        BX, AX
+	VMOVUPS     128(DX), Y0
+	VCVTDQ2PS   Y2, Y2
+	VFMADD231PS (DX), Y2, Y0
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     160(DX), Y0
+	VCVTDQ2PS   Y3, Y3
+	VFMADD231PS 32(DX), Y3, Y0
+	TESTQ       $0x00000008, R8
+	JZ          skip10
+	VMOVUPS     Y0, 32(AX)
+
+skip10:
+	TESTQ        $0x00000007, R8
+	JZ           skip11
+	VMOVAPS      Y0, Y0
+	LEAQ         32(AX), R10
+	TESTQ        $0x00000004, R8
+	JZ           skip12
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, R10
+
+skip12:
+	TESTQ   $0x00000002, R8
+	JZ      skip13
+	VMOVSD  X0, (R10)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, R10
+
+skip13:
+	TESTQ  $0x00000001, R8
+	JZ     skip14
+	VMOVSS X0, (R10)
+
+skip14:
+skip11:
+	ADDQ        BX, AX
+	VMOVUPS     128(DX), Y0
+	VCVTDQ2PS   Y4, Y4
+	VFMADD231PS (DX), Y4, Y0
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     160(DX), Y0
+	VCVTDQ2PS   Y5, Y5
+	VFMADD231PS 32(DX), Y5, Y0
+	TESTQ       $0x00000008, R8
+	JZ          skip15
+	VMOVUPS     Y0, 32(AX)
+
+skip15:
+	TESTQ        $0x00000007, R8
+	JZ           skip16
+	VMOVAPS      Y0, Y0
+	LEAQ         32(AX), R10
+	TESTQ        $0x00000004, R8
+	JZ           skip17
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, R10
+
+skip17:
+	TESTQ   $0x00000002, R8
+	JZ      skip18
+	VMOVSD  X0, (R10)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, R10
+
+skip18:
+	TESTQ  $0x00000001, R8
+	JZ     skip19
+	VMOVSS X0, (R10)
+
+skip19:
+skip16:
+	ADDQ        BX, AX
+	VMOVUPS     128(DX), Y0
+	VCVTDQ2PS   Y6, Y6
+	VFMADD231PS (DX), Y6, Y0
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     160(DX), Y0
+	VCVTDQ2PS   Y7, Y7
+	VFMADD231PS 32(DX), Y7, Y0
+	TESTQ       $0x00000008, R8
+	JZ          skip20
+	VMOVUPS     Y0, 32(AX)
+
+skip20:
+	TESTQ        $0x00000007, R8
+	JZ           skip21
+	VMOVAPS      Y0, Y0
+	LEAQ         32(AX), R10
+	TESTQ        $0x00000004, R8
+	JZ           skip22
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, R10
+
+skip22:
+	TESTQ   $0x00000002, R8
+	JZ      skip23
+	VMOVSD  X0, (R10)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, R10
+
+skip23:
+	TESTQ  $0x00000001, R8
+	JZ     skip24
+	VMOVSS X0, (R10)
+
+skip24:
+skip21:
+	ADDQ BX, AX
+	LEAQ (CX)(SI*4), CX
+	SUBQ $+4, R9
+	JGE  loop1
+
+done2:
+	ADDQ $+4, R9
 	VZEROUPPER
 	RET
 
@@ -3285,6 +3786,256 @@ done4:
 
 done2:
 	ADDQ $+8, R8
+	VZEROUPPER
+	RET
+
+// func mixWords24SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, last int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·mixWords24SIMD(SB), NOSPLIT, $0-136
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   src_base+24(FP), CX
+	MOVQ   scales_base+72(FP), DX
+	MOVQ   dstStride+112(FP), BX
+	IMUL3Q $0x04, BX, BX
+	MOVQ   srcStride+120(FP), SI
+	IMUL3Q $0x02, SI, SI
+	MOVQ   srcStride+120(FP), DI
+	IMUL3Q $0x06, DI, DI
+	MOVQ   last+128(FP), R8
+	MOVQ   frames+96(FP), R9
+	SUBQ   $+4, R9
+	JLT    done2
+
+loop1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   CX, R10
+	MOVQ   weights_base+48(FP), R11
+	MOVQ   CX, R12
+	MOVQ   steps+104(FP), R13
+	SUBQ   $+1, R13
+	JLT    done4
+
+loop3:
+	VMOVUPS      (R11), Y12
+	VMOVUPS      32(R11), Y13
+	VBROADCASTSS (R10), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y15
+	VPADDD       Y15, Y1, Y1
+	VPMADDWD     64(R11), Y14, Y14
+	VPADDD       Y14, Y2, Y2
+	VBROADCASTSS (R10)(SI*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y3, Y3
+	VPMADDWD     Y13, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     64(R11), Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (R10)(SI*2), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y15
+	VPADDD       Y15, Y7, Y7
+	VPMADDWD     64(R11), Y14, Y14
+	VPADDD       Y14, Y8, Y8
+	VBROADCASTSS (R10)(DI*1), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y9, Y9
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     64(R11), Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	ADDQ         $+4, R10
+	ADDQ         $+96, R11
+	PREFETCHT0   4096(R12)
+	ADDQ         $+16, R12
+	SUBQ         $+1, R13
+	JGE          loop3
+
+done4:
+	ADDQ        $+1, R13
+	VMOVUPS     128(DX), Y12
+	VCVTDQ2PS   Y0, Y0
+	VFMADD231PS (DX), Y0, Y12
+	VMOVUPS     Y12, (AX)
+	VMOVUPS     160(DX), Y0
+	VCVTDQ2PS   Y1, Y1
+	VFMADD231PS 32(DX), Y1, Y0
+	VMOVUPS     Y0, 32(AX)
+	VMOVUPS     192(DX), Y0
+	VCVTDQ2PS   Y2, Y2
+	VFMADD231PS 64(DX), Y2, Y0
+	TESTQ       $0x00000008, R8
+	JZ          skip5
+	VMOVUPS     Y0, 64(AX)
+
+skip5:
+	TESTQ        $0x00000007, R8
+	JZ           skip6
+	VMOVAPS      Y0, Y0
+	LEAQ         64(AX), R10
+	TESTQ        $0x00000004, R8
+	JZ           skip7
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, R10
+
+skip7:
+	TESTQ   $0x00000002, R8
+	JZ      skip8
+	VMOVSD  X0, (R10)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, R10
+
+skip8:
+	TESTQ  $0x00000001, R8
+	JZ     skip9
+	VMOVSS X0, (R10)
+
+skip9:
+skip6:
+	ADDQ        BX, AX
+	VMOVUPS     128(DX), Y0
+	VCVTDQ2PS   Y3, Y3
+	VFMADD231PS (DX), Y3, Y0
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     160(DX), Y0
+	VCVTDQ2PS   Y4, Y4
+	VFMADD231PS 32(DX), Y4, Y0
+	VMOVUPS     Y0, 32(AX)
+	VMOVUPS     192(DX), Y0
+	VCVTDQ2PS   Y5, Y5
+	VFMADD231PS 64(DX), Y5, Y0
+	TESTQ       $0x00000008, R8
+	JZ          skip10
+	VMOVUPS     Y0, 64(AX)
+
+skip10:
+	TESTQ        $0x00000007, R8
+	JZ           skip11
+	VMOVAPS      Y0, Y0
+	LEAQ         64(AX), R10
+	TESTQ        $0x00000004, R8
+	JZ           skip12
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, R10
+
+skip12:
+	TESTQ   $0x00000002, R8
+	JZ      skip13
+	VMOVSD  X0, (R10)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, R10
+
+skip13:
+	TESTQ  $0x00000001, R8
+	JZ     skip14
+	VMOVSS X0, (R10)
+
+skip14:
+skip11:
+	ADDQ        BX, AX
+	VMOVUPS     128(DX), Y0
+	VCVTDQ2PS   Y6, Y6
+	VFMADD231PS (DX), Y6, Y0
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     160(DX), Y0
+	VCVTDQ2PS   Y7, Y7
+	VFMADD231PS 32(DX), Y7, Y0
+	VMOVUPS     Y0, 32(AX)
+	VMOVUPS     192(DX), Y0
+	VCVTDQ2PS   Y8, Y8
+	VFMADD231PS 64(DX), Y8, Y0
+	TESTQ       $0x00000008, R8
+	JZ          skip15
+	VMOVUPS     Y0, 64(AX)
+
+skip15:
+	TESTQ        $0x00000007, R8
+	JZ           skip16
+	VMOVAPS      Y0, Y0
+	LEAQ         64(AX), R10
+	TESTQ        $0x00000004, R8
+	JZ           skip17
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, R10
+
+skip17:
+	TESTQ   $0x00000002, R8
+	JZ      skip18
+	VMOVSD  X0, (R10)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, R10
+
+skip18:
+	TESTQ  $0x00000001, R8
+	JZ     skip19
+	VMOVSS X0, (R10)
+
+skip19:
+skip16:
+	ADDQ        BX, AX
+	VMOVUPS     128(DX), Y0
+	VCVTDQ2PS   Y9, Y9
+	VFMADD231PS (DX), Y9, Y0
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     160(DX), Y0
+	VCVTDQ2PS   Y10, Y10
+	VFMADD231PS 32(DX), Y10, Y0
+	VMOVUPS     Y0, 32(AX)
+	VMOVUPS     192(DX), Y0
+	VCVTDQ2PS   Y11, Y11
+	VFMADD231PS 64(DX), Y11, Y0
+	TESTQ       $0x00000008, R8
+	JZ          skip20
+	VMOVUPS     Y0, 64(AX)
+
+skip20:
+	TESTQ        $0x00000007, R8
+	JZ           skip21
+	VMOVAPS      Y0, Y0
+	LEAQ         64(AX), R10
+	TESTQ        $0x00000004, R8
+	JZ           skip22
+	VMOVUPS      X0, (R10)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $+16, R10
+
+skip22:
+	TESTQ   $0x00000002, R8
+	JZ      skip23
+	VMOVSD  X0, (R10)
+	VPSRLDQ $0x08, Y0, Y0
+	ADDQ    $+8, R10
+
+skip23:
+	TESTQ  $0x00000001, R8
+	JZ     skip24
+	VMOVSS X0, (R10)
+
+skip24:
+skip21:
+	ADDQ BX, AX
+	LEAQ (CX)(SI*4), CX
+	SUBQ $+4, R9
+	JGE  loop1
+
+done2:
+	ADDQ $+4, R9
 	VZEROUPPER
 	RET
 
@@ -3507,70 +4258,346 @@ done2:
 	VZEROUPPER
 	RET
 
-// func peakWordsBy512SIMD(x []int16) (peak uint16)
-// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F
-TEXT ·peakWordsBy512SIMD(SB), NOSPLIT, $0-26
+// func peakWordsSIMD(x []int16) (peak uint16)
+// Requires: AVX, AVX2
+TEXT ·peakWordsSIMD(SB), NOSPLIT, $0-26
 	MOVQ   x_base+0(FP), AX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
 	MOVQ   x_len+8(FP), CX
 	SUBQ   $+64, CX
 	JLT    done2
 
 loop1:
-	VPABSW  (AX), Z2
-	VPMAXUW Z2, Z0, Z0
-	VPABSW  64(AX), Z2
-	VPMAXUW Z2, Z1, Z1
+	VPABSW  (AX), Y4
+	VPMAXUW Y4, Y0, Y0
+	VPABSW  32(AX), Y4
+	VPMAXUW Y4, Y1, Y1
+	VPABSW  64(AX), Y4
+	VPMAXUW Y4, Y2, Y2
+	VPABSW  96(AX), Y4
+	VPMAXUW Y4, Y3, Y3
 	ADDQ    $+128, AX
 	SUBQ    $+64, CX
 	JGE     loop1
 
 done2:
-	ADDQ          $+64, CX
-	VPMAXUW       Z1, Z0, Z0
-	VEXTRACTI64X4 $0x01, Z0, Y1
-	VPMAXUW       Y0, Y1, Y1
-	VEXTRACTI128  $0x01, Y1, X0
-	VPMAXUW       X1, X0, X0
-	VPXOR         masks<>+0(SB), X0, X0
-	VPHMINPOSUW   X0, X0
-	VMOVD         X0, AX
-	NOTL          AX
-	MOVW          AX, peak+24(FP)
+	ADDQ         $+64, CX
+	VPMAXUW      Y1, Y0, Y0
+	VPMAXUW      Y2, Y0, Y0
+	VPMAXUW      Y3, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPMAXUW      X0, X1, X1
+	VPXOR        masks<>+0(SB), X1, X1
+	VPHMINPOSUW  X1, X1
+	VMOVD        X1, AX
+	NOTL         AX
+	MOVW         AX, peak+24(FP)
+	VZEROUPPER
+	RET
+
+// func mulComplexSIMD(dst []complex128, a []complex128, b []complex128, rows int, cols int, depth int)
+// Requires: AVX, FMA3
+TEXT ·mulComplexSIMD(SB), NOSPLIT, $0-96
+	MOVQ   cols+80(FP), AX
+	IMUL3Q $0x10, AX, AX
+	MOVQ   cols+80(FP), CX
+	XORL   DX, DX
+	SUBQ   $+2, CX
+	JLT    done2
+
+loop1:
+	MOVQ   depth+88(FP), BX
+	IMUL3Q $0x10, BX, BX
+	MOVQ   depth+88(FP), SI
+	IMUL3Q $0x30, SI, SI
+	MOVQ   a_base+24(FP), DI
+	MOVQ   dst_base+0(FP), R8
+	MOVQ   rows+72(FP), R9
+	ADDQ   DX, R8
+	SUBQ   $+4, R9
+	JLT    done4
+
+loop3:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   DI, R10
+	MOVQ   b_base+48(FP), R11
+	ADDQ   DX, R11
+	MOVQ   depth+88(FP), R12
+	SUBQ   $+1, R12
+	JLT    done6
+
+loop5:
+	VMOVUPS      (R11), Y8
+	VBROADCASTSD (R10), Y9
+	VFMADD231PD  Y9, Y8, Y0
+	VBROADCASTSD 8(R10), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	VBROADCASTSD (R10)(BX*1), Y9
+	VFMADD231PD  Y9, Y8, Y2
+	VBROADCASTSD 8(R10)(BX*1), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	VBROADCASTSD (R10)(BX*2), Y9
+	VFMADD231PD  Y9, Y8, Y4
+	VBROADCASTSD 8(R10)(BX*2), Y9
+	VFMADD231PD  Y9, Y8, Y5
+	VBROADCASTSD (R10)(SI*1), Y9
+	VFMADD231PD  Y9, Y8, Y6
+	VBROADCASTSD 8(R10)(SI*1), Y9
+	VFMADD231PD  Y9, Y8, Y7
+	ADDQ         $+16, R10
+	ADDQ         AX, R11
+	SUBQ         $+1, R12
+	JGE          loop5
+
+done6:
+	ADDQ      $+1, R12
+	VPERMILPD $0x05, Y1, Y1
+	VADDSUBPD Y1, Y0, Y0
+	VMOVUPS   (R8), Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPS   Y0, (R8)
+	ADDQ      AX, R8
+	VPERMILPD $0x05, Y3, Y3
+	VADDSUBPD Y3, Y2, Y2
+	VMOVUPS   (R8), Y0
+	VADDPD    Y0, Y2, Y2
+	VMOVUPS   Y2, (R8)
+	ADDQ      AX, R8
+	VPERMILPD $0x05, Y5, Y5
+	VADDSUBPD Y5, Y4, Y4
+	VMOVUPS   (R8), Y0
+	VADDPD    Y0, Y4, Y4
+	VMOVUPS   Y4, (R8)
+	ADDQ      AX, R8
+	VPERMILPD $0x05, Y7, Y7
+	VADDSUBPD Y7, Y6, Y6
+	VMOVUPS   (R8), Y0
+	VADDPD    Y0, Y6, Y6
+	VMOVUPS   Y6, (R8)
+	ADDQ      AX, R8
+	LEAQ      (DI)(BX*4), DI
+	SUBQ      $+4, R9
+	JGE       loop3
+
+done4:
+	ADDQ $+4, R9
+	SUBQ $+1, R9
+	JLT  done8
+
+loop7:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   DI, SI
+	MOVQ   b_base+48(FP), R10
+	ADDQ   DX, R10
+	MOVQ   depth+88(FP), R11
+	SUBQ   $+1, R11
+	JLT    done10
+
+loop9:
+	VMOVUPS      (R10), Y2
+	VBROADCASTSD (SI), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VBROADCASTSD 8(SI), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         $+16, SI
+	ADDQ         AX, R10
+	SUBQ         $+1, R11
+	JGE          loop9
+
+done10:
+	ADDQ      $+1, R11
+	VPERMILPD $0x05, Y1, Y1
+	VADDSUBPD Y1, Y0, Y0
+	VMOVUPS   (R8), Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPS   Y0, (R8)
+	ADDQ      AX, R8
+	LEAQ      (DI)(BX*1), DI
+	SUBQ      $+1, R9
+	JGE       loop7
+
+done8:
+	ADDQ $+1, R9
+	ADDQ $+32, DX
+	SUBQ $+2, CX
+	JGE  loop1
+
+done2:
+	ADDQ $+2, CX
+	SUBQ $+1, CX
+	JLT  done12
+
+loop11:
+	MOVQ   depth+88(FP), BX
+	IMUL3Q $0x10, BX, BX
+	MOVQ   depth+88(FP), SI
+	IMUL3Q $0x30, SI, SI
+	MOVQ   a_base+24(FP), DI
+	MOVQ   dst_base+0(FP), R8
+	MOVQ   rows+72(FP), R9
+	ADDQ   DX, R8
+	SUBQ   $+4, R9
+	JLT    done14
+
+loop13:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   DI, R10
+	MOVQ   b_base+48(FP), R11
+	ADDQ   DX, R11
+	MOVQ   depth+88(FP), R12
+	SUBQ   $+1, R12
+	JLT    done16
+
+loop15:
+	VBROADCASTF128 (R11), Y8
+	VBROADCASTSD   (R10), Y9
+	VFMADD231PD    Y9, Y8, Y0
+	VBROADCASTSD   8(R10), Y9
+	VFMADD231PD    Y9, Y8, Y1
+	VBROADCASTSD   (R10)(BX*1), Y9
+	VFMADD231PD    Y9, Y8, Y2
+	VBROADCASTSD   8(R10)(BX*1), Y9
+	VFMADD231PD    Y9, Y8, Y3
+	VBROADCASTSD   (R10)(BX*2), Y9
+	VFMADD231PD    Y9, Y8, Y4
+	VBROADCASTSD   8(R10)(BX*2), Y9
+	VFMADD231PD    Y9, Y8, Y5
+	VBROADCASTSD   (R10)(SI*1), Y9
+	VFMADD231PD    Y9, Y8, Y6
+	VBROADCASTSD   8(R10)(SI*1), Y9
+	VFMADD231PD    Y9, Y8, Y7
+	ADDQ           $+16, R10
+	ADDQ           AX, R11
+	SUBQ           $+1, R12
+	JGE            loop15
+
+done16:
+	ADDQ           $+1, R12
+	VPERMILPD      $0x05, Y1, Y1
+	VADDSUBPD      Y1, Y0, Y0
+	VBROADCASTF128 (R8), Y1
+	VADDPD         Y1, Y0, Y0
+	VMOVUPS        X0, (R8)
+	ADDQ           AX, R8
+	VPERMILPD      $0x05, Y3, Y3
+	VADDSUBPD      Y3, Y2, Y2
+	VBROADCASTF128 (R8), Y0
+	VADDPD         Y0, Y2, Y2
+	VMOVUPS        X2, (R8)
+	ADDQ           AX, R8
+	VPERMILPD      $0x05, Y5, Y5
+	VADDSUBPD      Y5, Y4, Y4
+	VBROADCASTF128 (R8), Y0
+	VADDPD         Y0, Y4, Y4
+	VMOVUPS        X4, (R8)
+	ADDQ           AX, R8
+	VPERMILPD      $0x05, Y7, Y7
+	VADDSUBPD      Y7, Y6, Y6
+	VBROADCASTF128 (R8), Y0
+	VADDPD         Y0, Y6, Y6
+	VMOVUPS        X6, (R8)
+	ADDQ           AX, R8
+	LEAQ           (DI)(BX*4), DI
+	SUBQ           $+4, R9
+	JGE            loop13
+
+done14:
+	ADDQ $+4, R9
+	SUBQ $+1, R9
+	JLT  done18
+
+loop17:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   DI, SI
+	MOVQ   b_base+48(FP), R10
+	ADDQ   DX, R10
+	MOVQ   depth+88(FP), R11
+	SUBQ   $+1, R11
+	JLT    done20
+
+loop19:
+	VBROADCASTF128 (R10), Y2
+	VBROADCASTSD   (SI), Y3
+	VFMADD231PD    Y3, Y2, Y0
+	VBROADCASTSD   8(SI), Y3
+	VFMADD231PD    Y3, Y2, Y1
+	ADDQ           $+16, SI
+	ADDQ           AX, R10
+	SUBQ           $+1, R11
+	JGE            loop19
+
+done20:
+	ADDQ           $+1, R11
+	VPERMILPD      $0x05, Y1, Y1
+	VADDSUBPD      Y1, Y0, Y0
+	VBROADCASTF128 (R8), Y1
+	VADDPD         Y1, Y0, Y0
+	VMOVUPS        X0, (R8)
+	ADDQ           AX, R8
+	LEAQ           (DI)(BX*1), DI
+	SUBQ           $+1, R9
+	JGE            loop17
+
+done18:
+	ADDQ $+1, R9
+	ADDQ $+16, DX
+	SUBQ $+1, CX
+	JGE  loop11
+
+done12:
+	ADDQ $+1, CX
 	VZEROUPPER
 	RET
 
 // func mulComplex512SIMD(dst []complex128, a []complex128, b []complex128, rows int, cols int, depth int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
 TEXT ·mulComplex512SIMD(SB), NOSPLIT, $0-96
-	MOVQ         depth+88(FP), AX
+	MOVQ         cols+80(FP), AX
 	IMUL3Q       $0x10, AX, AX
-	MOVQ         depth+88(FP), CX
-	IMUL3Q       $0x30, CX, CX
-	MOVQ         cols+80(FP), DX
-	IMUL3Q       $0x10, DX, DX
-	MOVQ         cols+80(FP), BX
-	XORL         SI, SI
+	MOVQ         cols+80(FP), CX
+	XORL         DX, DX
 	VBROADCASTSD doubleOne<>+0(SB), Z0
-	ADDQ         $+3, BX
-	SUBQ         $+4, BX
+	ADDQ         $+3, CX
+	SUBQ         $+4, CX
 	JLT          done2
 
 loop1:
-	MOVQ    DX, R8
-	SUBQ    SI, R8
-	SHRQ    $0x03, R8
-	MOVQ    $0x00000008, DI
-	CMPQ    R8, DI
-	CMOVQGT DI, R8
-	MOVQ    $-1, DI
-	BZHIQ   R8, DI, DI
-	KMOVW   DI, K1
+	MOVQ    AX, SI
+	SUBQ    DX, SI
+	SHRQ    $0x03, SI
+	MOVQ    $0x00000008, BX
+	CMPQ    SI, BX
+	CMOVQGT BX, SI
+	MOVQ    $-1, BX
+	BZHIQ   SI, BX, BX
+	KMOVW   BX, K1
+	MOVQ    depth+88(FP), BX
+	IMUL3Q  $0x10, BX, BX
+	MOVQ    depth+88(FP), SI
+	IMUL3Q  $0x30, SI, SI
 	MOVQ    a_base+24(FP), DI
 	MOVQ    dst_base+0(FP), R8
 	MOVQ    rows+72(FP), R9
-	ADDQ    SI, R8
+	ADDQ    DX, R8
 	SUBQ    $+4, R9
 	JLT     done4
 
@@ -3585,7 +4612,7 @@ loop3:
 	VXORPS Z8, Z8, Z8
 	MOVQ   DI, R10
 	MOVQ   b_base+48(FP), R11
-	ADDQ   SI, R11
+	ADDQ   DX, R11
 	MOVQ   depth+88(FP), R12
 	SUBQ   $+1, R12
 	JLT    done6
@@ -3594,14 +4621,14 @@ loop5:
 	VMOVUPD.Z        (R11), K1, Z9
 	VFMADD231PD.BCST (R10), Z9, Z1
 	VFMADD231PD.BCST 8(R10), Z9, Z2
-	VFMADD231PD.BCST (R10)(AX*1), Z9, Z3
-	VFMADD231PD.BCST 8(R10)(AX*1), Z9, Z4
-	VFMADD231PD.BCST (R10)(AX*2), Z9, Z5
-	VFMADD231PD.BCST 8(R10)(AX*2), Z9, Z6
-	VFMADD231PD.BCST (R10)(CX*1), Z9, Z7
-	VFMADD231PD.BCST 8(R10)(CX*1), Z9, Z8
+	VFMADD231PD.BCST (R10)(BX*1), Z9, Z3
+	VFMADD231PD.BCST 8(R10)(BX*1), Z9, Z4
+	VFMADD231PD.BCST (R10)(BX*2), Z9, Z5
+	VFMADD231PD.BCST 8(R10)(BX*2), Z9, Z6
+	VFMADD231PD.BCST (R10)(SI*1), Z9, Z7
+	VFMADD231PD.BCST 8(R10)(SI*1), Z9, Z8
 	ADDQ             $+16, R10
-	ADDQ             DX, R11
+	ADDQ             AX, R11
 	SUBQ             $+1, R12
 	JGE              loop5
 
@@ -3611,23 +4638,23 @@ done6:
 	VFMADDSUB213PD Z2, Z0, Z1
 	VADDPD         (R8), Z1, K1, Z1
 	VMOVUPD        Z1, K1, (R8)
-	ADDQ           DX, R8
+	ADDQ           AX, R8
 	VPERMILPD      $0x55, Z4, Z4
 	VFMADDSUB213PD Z4, Z0, Z3
 	VADDPD         (R8), Z3, K1, Z3
 	VMOVUPD        Z3, K1, (R8)
-	ADDQ           DX, R8
+	ADDQ           AX, R8
 	VPERMILPD      $0x55, Z6, Z6
 	VFMADDSUB213PD Z6, Z0, Z5
 	VADDPD         (R8), Z5, K1, Z5
 	VMOVUPD        Z5, K1, (R8)
-	ADDQ           DX, R8
+	ADDQ           AX, R8
 	VPERMILPD      $0x55, Z8, Z8
 	VFMADDSUB213PD Z8, Z0, Z7
 	VADDPD         (R8), Z7, K1, Z7
 	VMOVUPD        Z7, K1, (R8)
-	ADDQ           DX, R8
-	LEAQ           (DI)(AX*4), DI
+	ADDQ           AX, R8
+	LEAQ           (DI)(BX*4), DI
 	SUBQ           $+4, R9
 	JGE            loop3
 
@@ -3639,41 +4666,41 @@ done4:
 loop7:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
-	MOVQ   DI, R10
-	MOVQ   b_base+48(FP), R11
-	ADDQ   SI, R11
-	MOVQ   depth+88(FP), R12
-	SUBQ   $+1, R12
+	MOVQ   DI, SI
+	MOVQ   b_base+48(FP), R10
+	ADDQ   DX, R10
+	MOVQ   depth+88(FP), R11
+	SUBQ   $+1, R11
 	JLT    done10
 
 loop9:
-	VMOVUPD.Z        (R11), K1, Z3
-	VFMADD231PD.BCST (R10), Z3, Z1
-	VFMADD231PD.BCST 8(R10), Z3, Z2
-	ADDQ             $+16, R10
-	ADDQ             DX, R11
-	SUBQ             $+1, R12
+	VMOVUPD.Z        (R10), K1, Z3
+	VFMADD231PD.BCST (SI), Z3, Z1
+	VFMADD231PD.BCST 8(SI), Z3, Z2
+	ADDQ             $+16, SI
+	ADDQ             AX, R10
+	SUBQ             $+1, R11
 	JGE              loop9
 
 done10:
-	ADDQ           $+1, R12
+	ADDQ           $+1, R11
 	VPERMILPD      $0x55, Z2, Z2
 	VFMADDSUB213PD Z2, Z0, Z1
 	VADDPD         (R8), Z1, K1, Z1
 	VMOVUPD        Z1, K1, (R8)
-	ADDQ           DX, R8
-	LEAQ           (DI)(AX*1), DI
+	ADDQ           AX, R8
+	LEAQ           (DI)(BX*1), DI
 	SUBQ           $+1, R9
 	JGE            loop7
 
 done8:
 	ADDQ $+1, R9
-	ADDQ $+64, SI
-	SUBQ $+4, BX
+	ADDQ $+64, DX
+	SUBQ $+4, CX
 	JGE  loop1
 
 done2:
-	ADDQ $+4, BX
+	ADDQ $+4, CX
 	VZEROUPPER
 	RET
 

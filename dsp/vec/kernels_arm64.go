@@ -81,7 +81,15 @@ func mix8By512SIMD(dst []float32, src []float32, weights []float32, biases []flo
 	panic(absent)
 }
 
+func mix8SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int) {
+	panic(absent)
+}
+
 func mixWords16By512SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, lastMask uint16) {
+	panic(absent)
+}
+
+func mixWords16SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, last int) {
 	panic(absent)
 }
 
@@ -89,7 +97,15 @@ func mixWords24By512SIMD(dst []float32, src []int16, weights []int16, scales []f
 	panic(absent)
 }
 
+func mixWords24SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, last int) {
+	panic(absent)
+}
+
 func mixWords8By512SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, lastMask uint16) {
+	panic(absent)
+}
+
+func mixWords8SIMD(dst []float32, src []int16, weights []int16, scales []float32, frames int, steps int, dstStride int, srcStride int, last int) {
 	panic(absent)
 }
 
@@ -103,6 +119,10 @@ func mul512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows in
 func mul512by4SIMD(dst []float32, a []float32, b []float32, bias []float32) { panic(absent) }
 
 func mulComplex512SIMD(dst []complex128, a []complex128, b []complex128, rows int, cols int, depth int) {
+	panic(absent)
+}
+
+func mulComplexSIMD(dst []complex128, a []complex128, b []complex128, rows int, cols int, depth int) {
 	panic(absent)
 }
 
@@ -121,7 +141,7 @@ func narrowI8SIMD(dst []int8, src []float32)
 //go:noescape
 func narrowU8SIMD(dst []uint8, src []float32)
 
-func peakWordsBy512SIMD(x []int16) (peak uint16) { panic(absent) }
+func peakWordsSIMD(x []int16) (peak uint16) { panic(absent) }
 
 //go:noescape
 func powerSIMD(dst []float32, re []float32, im []float32)

@@ -22,7 +22,11 @@ type Mixer struct {
 func NewMixer(matrix Matrix, bias []float32) Mixer {
 	m := Mixer{matrix: matrix, bias: head(bias, matrix.Cols)}
 	switch {
-	case !accelerated || !broad || matrix.empty() || matrix.Rows > 64:
+	case !onX86() || matrix.empty() || matrix.Rows > 64:
+	case !broad:
+		if matrix.Cols == 8 {
+			m.fold = 1
+		}
 	case (matrix.Cols == 8 || matrix.Cols == 24) && matrix.Rows%2 == 0:
 		m.fold = 2
 	case matrix.Cols == 12 && matrix.Rows%4 == 0:
@@ -64,10 +68,12 @@ func (m *Mixer) folded(dst, src []float32, next []byte, frames int) {
 		next = bytesOf(src)[:0]
 	}
 	fetched := len(next) * 16 / max(frames*m.matrix.Rows, 1)
-	switch m.matrix.Cols {
-	case 8:
+	switch {
+	case m.fold == 1:
+		mix8SIMD(dst, src, m.spread, m.biases, next, frames, m.matrix.Rows, fetched/2)
+	case m.matrix.Cols == 8:
 		mix8By512SIMD(dst, src, m.spread, m.biases, next, frames, m.matrix.Rows, fetched)
-	case 12:
+	case m.matrix.Cols == 12:
 		mix12By512SIMD(dst, src, m.spread, m.biases, next, frames, m.matrix.Rows, fetched)
 	default:
 		mix24By512SIMD(dst, src, m.spread, m.biases, next, frames, m.matrix.Rows, fetched)

@@ -9,11 +9,17 @@
 // of the wrong size is a programmer's error and panics.
 package vec
 
-import "math"
+import (
+	"math"
+	"runtime"
+)
 
 //go:generate go run -C gen . -pkg vec -out ../kernels_amd64.s -stubs ../kernels_amd64.go
 
 const wrongSize = "vec: slice or matrix of the wrong size"
+
+// onX86 reports whether the kernels run that have no NEON version.
+func onX86() bool { return accelerated && runtime.GOARCH == "amd64" }
 
 // head returns the first n elements of s. Unlike s[:n], it does not reach into spare capacity.
 func head[T any](s []T, n int) []T {

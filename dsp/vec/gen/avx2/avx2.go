@@ -31,7 +31,8 @@ func Write(kernels []lane.Kernel) {
 	mul()
 	mul512()
 	mulFours512()
-	mixes512()
+	mixes()
+	mulComplex()
 	mulComplex512()
 	squaredDistance512()
 	for _, w := range []width{avx2, avx512} {

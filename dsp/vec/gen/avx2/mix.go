@@ -9,49 +9,54 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// mixes512 emits the kernels of vec.Mixer and vec.WordMixer.
-func mixes512() {
-	alternate := GLOBL("alternate", RODATA|NOPTR) // picks the even floats of two vectors, and then the odd ones
+// mixes emits the kernels of vec.Mixer and vec.WordMixer.
+func mixes() {
+	alternate := GLOBL("alternate", RODATA|NOPTR) // picks the even floats of two broad vectors, and then the odd ones
 	for i := range 2 * broadLanes {
 		DATA(i*floatSize, U32(uint32(i%broadLanes*2+i/broadLanes)))
 	}
 	pairs := func(ops ...Op) { VBROADCASTSD(ops...) }
-	mix512(8, 2, pairs, alternate)
-	mix512(12, 4, VBROADCASTF32X4, alternate)
-	mix512(24, 2, pairs, alternate)
-	for vectors := range 3 {
-		mixWords512(vectors+1, alternate)
+	mix(avx2, 8, 1, VBROADCASTSS, alternate)
+	mix(avx512, 8, 2, pairs, alternate)
+	mix(avx512, 12, 4, VBROADCASTF32X4, alternate)
+	mix(avx512, 24, 2, pairs, alternate)
+	for vectors := 1; vectors <= 3; vectors++ {
+		mixWords(vectors)
+		mixWords512(vectors, alternate)
 	}
-	peakWords512()
+	peakWords()
 }
 
-// mix512 takes eight frames at a time, and fold of each one's inputs in a step. With each vector of them it fetches
+// mix takes eight frames at a time, and fold of each one's inputs in a step. With each vector of them it fetches
 // so many more bytes of next.
-func mix512(outputs, fold int, broadcast func(...Op), alternate Mem) {
+func mix(w width, outputs, fold int, broadcast func(...Op), alternate Mem) {
 	const frames = 8
-	vectors := outputs * fold / broadLanes // of partial sums, for one frame
-	function(fmt.Sprint("mix", outputs, avx512.suffix), "func(dst, src, weights, biases []float32, next []byte, frames, inputs, fetched int)", func() {
+	vectors := outputs * fold / w.lanes // of partial sums, for one frame
+	function(fmt.Sprint("mix", outputs, w.suffix), "func(dst, src, weights, biases []float32, next []byte, frames, inputs, fetched int)", func() {
 		dst, src, biases, stride := pointer("dst"), pointer("src"), pointer("biases"), newStride("inputs")
-		even, odd := avx512.load(alternate), avx512.load(alternate.Offset(broadSize))
+		var even, odd VecVirtual
+		if fold > 1 {
+			even, odd = w.load(alternate), w.load(alternate.Offset(w.size()))
+		}
 		next, fetched := pointer("next"), integer("fetched")
 		repeat(integer("frames"), frames, func() {
 			var sums []VecVirtual
 			for range frames * vectors {
-				sums = append(sums, avx512.zero())
+				sums = append(sums, w.zero())
 			}
 			x, weights := stride.cursor(src, frames), pointer("weights")
 			repeat(integer("inputs"), fold, func() {
-				row := avx512.loadRow(weights, vectors)
+				row := w.loadRow(weights, vectors)
 				for i := range frames {
-					inputs := ZMM()
+					inputs := w.vector()
 					broadcast(x.row(i), inputs)
 					for j := range vectors {
 						VFMADD231PS(row[j], inputs, sums[i*vectors+j])
 					}
 				}
 				x.advance(fold)
-				add(vectors*broadSize, weights)
-				for range frames * fold / broadLanes {
+				add(vectors*w.size(), weights)
+				for range frames * fold / w.lanes {
 					PREFETCHT0(Mem{Base: next})
 					ADDQ(fetched, next)
 				}
@@ -62,10 +67,10 @@ func mix512(outputs, fold int, broadcast func(...Op), alternate Mem) {
 				}
 			}
 			for i, sum := range sums {
-				VADDPS(Mem{Base: biases, Disp: i % vectors * broadSize}, sum, sum)
-				VMOVUPS(sum, Mem{Base: dst, Disp: i * broadSize})
+				VADDPS(Mem{Base: biases, Disp: i % vectors * w.size()}, sum, sum)
+				VMOVUPS(sum, Mem{Base: dst, Disp: i * w.size()})
 			}
-			add(len(sums)*broadSize, dst)
+			add(len(sums)*w.size(), dst)
 			stride.skip(src, frames)
 		})
 	})
