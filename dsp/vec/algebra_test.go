@@ -9,7 +9,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-func TestAddMulComplexIsItsDefinition(t *testing.T) {
+func TestAddMulComplexIsItsDefinition(t *testing.T) { inEachWidth(t, checkAddMulComplex) }
+
+func checkAddMulComplex(t *testing.T) {
 	for _, rows := range []int{0, 1, 3, 4, 9} {
 		for _, cols := range []int{0, 1, 3, 4, 5, 14, 33} {
 			for _, depth := range []int{0, 1, 7} {

@@ -91,6 +91,16 @@ func plainly(f func()) {
 	f()
 }
 
+// inEachWidth runs a test, and again without AVX-512 if the processor has it.
+func inEachWidth(t *testing.T, test func(*testing.T)) {
+	t.Run("widest", test)
+	if broad {
+		defer func() { broad = true }()
+		broad = false
+		t.Run("without AVX-512", test)
+	}
+}
+
 // matchTwin fails unless run gives the same numbers with the vector kernels as without, in each placement.
 func matchTwin(t *testing.T, what string, tolerance float64, run func(*arena) []float64) {
 	t.Helper()

@@ -9,7 +9,7 @@ const mixedFrames = 8
 // goes through. It never changes, so any goroutine may use it.
 //
 // A frame of 8, 12 or 24 outputs would leave a broad vector part empty. So 2 or 4 inputs are taken at once, each for a
-// share of the lanes, and those partial sums are folded together at the end.
+// share of the lanes, and those partial sums are folded together at the end. In AVX2, 8 outputs fill a vector as they are.
 type Mixer struct {
 	matrix Matrix
 	bias   []float32
@@ -67,7 +67,7 @@ func (m *Mixer) folded(dst, src []float32, next []byte, frames int) {
 	if len(next) == 0 { // a hint at no memory at all would be slow
 		next = bytesOf(src)[:0]
 	}
-	fetched := len(next) * 16 / max(frames*m.matrix.Rows, 1)
+	fetched := len(next) * 16 / max(frames*m.matrix.Rows, 1) // bytes for each broad vector of src
 	switch {
 	case m.fold == 1:
 		mix8SIMD(dst, src, m.spread, m.biases, next, frames, m.matrix.Rows, fetched/2)

@@ -7,7 +7,9 @@ import (
 	"testing"
 )
 
-func TestMixerIsMulWhereverItIsCut(t *testing.T) {
+func TestMixerIsMulWhereverItIsCut(t *testing.T) { inEachWidth(t, checkMixer) }
+
+func checkMixer(t *testing.T) {
 	const frames = 21
 	for outputs := 1; outputs <= 26; outputs++ {
 		for _, inputs := range []int{1, 2, 4, 8, 10, 16, 32, 64, 68} {
@@ -26,9 +28,11 @@ func TestMixerIsMulWhereverItIsCut(t *testing.T) {
 	}
 }
 
-func TestWordMixerIsMulToWithinItsStep(t *testing.T) {
+func TestWordMixerIsMulToWithinItsStep(t *testing.T) { inEachWidth(t, checkWordMixer) }
+
+func checkWordMixer(t *testing.T) {
 	const frames = 21
-	for _, outputs := range []int{1, 2, 8, 10, 12, 16, 18, 24, 26, 48, 64} {
+	for _, outputs := range []int{1, 2, 7, 8, 10, 12, 14, 16, 18, 24, 26, 48, 64} {
 		for _, inputs := range []int{1, 2, 4, 6, 10, 16, 32, 64} {
 			for place := range placements {
 				inArena(t, place, func(a *arena) {

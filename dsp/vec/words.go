@@ -8,13 +8,15 @@ func FastWords() bool { return onX86() }
 const (
 	wordPanel = 24 // outputs that a kernel makes
 	mostWords = 64 // in a frame
+
+	narrowTake, broadTake = 2, 4 // inputs that a kernel takes at once: in AVX2, and with AVX-512 VNNI
 )
 
 // WordMixer is a Mixer for frames of 16-bit words, of which 32768 stands for 1. It rounds each output's weights to 16 bits,
 // so that it can multiply the words as they are. It never changes, so any goroutine may use it.
 type WordMixer struct {
 	inputs, outputs int
-	taken           int // inputs that its kernels take at once: 2, or 4 with AVX-512 VNNI
+	taken           int // narrowTake or broadTake
 	panels          []panel
 }
 
@@ -49,9 +51,9 @@ func NewWordMixer(matrix Matrix, bias []float32) *WordMixer {
 	if max(matrix.Rows, matrix.Cols) > mostWords {
 		panic(wrongSize)
 	}
-	m := &WordMixer{inputs: matrix.Rows, outputs: matrix.Cols, taken: 2, panels: make([]panel, roundUp(matrix.Cols, wordPanel)/wordPanel)}
+	m := &WordMixer{inputs: matrix.Rows, outputs: matrix.Cols, taken: narrowTake, panels: make([]panel, roundUp(matrix.Cols, wordPanel)/wordPanel)}
 	if broad && dotsWords {
-		m.taken = 4
+		m.taken = broadTake
 	}
 	for k := range m.panels {
 		p, first := &m.panels[k], k*wordPanel
@@ -83,7 +85,7 @@ func (m *WordMixer) Mix(dst []float32, src []int16) {
 	whole := max(len(src)-(roundUp(m.inputs, m.taken)-m.inputs), 0) / m.inputs &^ (mixedFrames - 1)
 	m.mixWhole(dst, src, whole)
 	for ; whole < frames; whole += mixedFrames {
-		var x [mixedFrames*mostWords + 4]int16
+		var x [mixedFrames*mostWords + broadTake]int16
 		var y [mixedFrames * mostWords]float32
 		copy(x[:], src[whole*m.inputs:])
 		m.mixWhole(y[:], x[:], mixedFrames)
@@ -95,7 +97,7 @@ func (m *WordMixer) mixWhole(dst []float32, src []int16, frames int) {
 	for k := 0; k < len(m.panels) && frames > 0; k++ {
 		p, steps := &m.panels[k], roundUp(m.inputs, m.taken)/m.taken
 		out, last, mask := dst[k*wordPanel:], (p.outputs-1)%8+1, uint16(1<<((p.outputs-1)%16+1)-1)
-		switch narrow := m.taken == 2; {
+		switch narrow := m.taken == narrowTake; {
 		case narrow && p.outputs <= 8:
 			mixWords8SIMD(out, src, p.weights, p.scales[:], frames, steps, m.outputs, m.inputs, last)
 		case narrow && p.outputs <= 16:
