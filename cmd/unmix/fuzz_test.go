@@ -30,6 +30,7 @@ func FuzzNumbers(f *testing.F) {
 	f.Add("1e300", "1e-300", "", "", "2562047h", "", "9e9", "", uint8(2))
 	f.Add("1e18", "", "-1e17", "1e15", "", "", "", "", uint8(1))
 	f.Add("1", "", "", "", "", "", "", "", uint8(4))
+	f.Add("1", "1e-300", "", "", "", "", "", "", uint8(4))
 	input, _ := recordScene(f, dsp.CU8, sim.Station{Modulation: sim.QPSK, SNR: 20, SymbolRate: 20e3})
 	f.Fuzz(func(t *testing.T, rate, frequency, tune, bandwidth, latency, start, duration, sources string, mode uint8) {
 		args := []string{"separate", input, "-o", "-", []string{"--scan=false", "--scan", "--cancel", "--align=off", "--align=on"}[mode%5]}

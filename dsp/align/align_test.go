@@ -201,7 +201,7 @@ func TestLostSamplesAreMendedWithin50ms(t *testing.T) {
 func TestACrystalEach(t *testing.T) {
 	const n, start = 400_000, 3000
 	y := air(3, n+10_000)
-	for _, c := range []struct{ ppm, told float64 }{{1, frequency}, {-100, frequency}, {100, frequency}, {30, 0}} {
+	for _, c := range []struct{ ppm, told float64 }{{1, frequency}, {-100, frequency}, {100, frequency}, {30, 0}, {30, frequency / 1e6}, {30, 1e-300}} {
 		slow := -c.ppm * 1e-6
 		r := run(t, align.Options{Frequency: c.told}, y[0][:n], receive(y[1], n, slow*frequency/rate, func(u float64) float64 { return start + u*(1+slow) }), nil)
 		r.mustMatch(t, y[1], start+taps, n-10_000)

@@ -52,5 +52,10 @@ func (a *Aligner) approach(f *follower, m match, both stretch) (best tracker, le
 	return best, length
 }
 
-// carrier returns the tuning in cycles a frame, or 0 if it is unknown.
-func (a *Aligner) carrier() float64 { return a.options.Frequency / a.options.Rate }
+// carrier returns the tuning in cycles a frame. It is 0 if that is unknown, or too low to say anything of the drift.
+func (a *Aligner) carrier() float64 {
+	if carrier := a.options.Frequency / a.options.Rate; carrier*mostDrift > offsetError {
+		return carrier
+	}
+	return 0
+}

@@ -3,8 +3,9 @@ package align
 import "math"
 
 const (
-	mostDrift = 120e-6 // by which two crystals may differ, with a margin
-	leastJump = 1.5    // frames; fading can mimic less
+	mostDrift   = 120e-6         // by which two crystals may differ, with a margin
+	offsetError = 0.02 / snippet // cycles a frame by which a first estimate of the carrier offset may be out
+	leastJump   = 1.5            // frames; fading can mimic less
 )
 
 // tracker estimates a follower's clock. Each measurement is compared with the average of those before it, for as long
@@ -36,7 +37,7 @@ func newTracker(m match, frequency, carrier float64) tracker {
 func (t *tracker) guessDrift(carrier float64) {
 	if carrier > 0 {
 		t.drift = min(max(-t.frequency/carrier, -mostDrift), mostDrift)
-		t.driftDrift, t.lagDrift = square(0.03*t.drift)+square(1e-8+0.02/snippet/carrier), 0
+		t.driftDrift, t.lagDrift = square(0.03*t.drift)+square(1e-8+offsetError/carrier), 0
 	}
 }
 
