@@ -78,3 +78,21 @@ func TestSeparatorSumsFlaws(t *testing.T) {
 		t.Errorf("%+v, want %+v", got, want)
 	}
 }
+
+// A receiver that sticks at one value has next to no variance, but its value is no damage.
+func TestAStuckInputIsNotAbsurd(t *testing.T) {
+	const stuck = 0.004 + 0.004i
+	antennas := pair(1, 300_000).Received
+	for _, y := range antennas {
+		for i, z := range faintNoise(200_000) {
+			y[100_000+i] = stuck + 1e-8*z // as a filter's rounding leaves it
+		}
+	}
+	s, err := NewSeparator(Options{Channels: len(antennas)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if s.Flush(s.Process(nil, antennas)); s.Flaws() != (Flaws{}) {
+		t.Errorf("it found %+v", s.Flaws())
+	}
+}

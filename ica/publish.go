@@ -22,6 +22,9 @@ func (r *run) describe(e *estimate) {
 	W, space := r.weights()
 	e.W, e.steering, e.R = W.Clone(), r.before.steering, space.R
 	e.findings, e.offset = slices.Clone(r.findings), r.offset
+	for i, mean := range r.offset.mean {
+		e.loudest = max(e.loudest, real(e.R.At(i, i))+cmat.Power(mean))
+	}
 	theta := space.rows(W)
 	for k := range e.findings {
 		e.findings[k].sinr, e.findings[k].verdict = r.judge(theta, k)

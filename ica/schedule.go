@@ -16,6 +16,7 @@ type setting struct {
 	hold     stretch     // the weights are reached at its start, and leave at its end
 	rows     cmat.Matrix // for each lane its weights, then its offset; empty if they stay as they were
 	R        cmat.Matrix // the antennas' covariance
+	loudest  float64     // the most power on an antenna, its mean included
 	stations []Station
 	drifted  bool // from the setting before: it is a fit of its own, with no jump between
 }
@@ -46,14 +47,10 @@ func (s setting) loudness() (sum float64) {
 
 // absurd returns the input from which a value is damage: 100 dB over the loudest antenna.
 func (s setting) absurd() float64 {
-	loudest := 0.0
-	for i := range s.R.Rows {
-		loudest = max(loudest, real(s.R.At(i, i)))
-	}
-	if loudest < silence {
+	if s.loudest < silence {
 		return dsp.Absurd
 	}
-	return min(1e5*math.Sqrt(loudest), dsp.Absurd)
+	return min(1e5*math.Sqrt(s.loudest), dsp.Absurd)
 }
 
 // schedule is the weights that are decided and not yet handed out: straight lines from knot to knot.
