@@ -125,9 +125,9 @@ func (r ramp) limit() float32 {
 // mixFloats is mix for frames that may hold invalid values, and returns how many do. They are nearly always sound, and
 // cheaper to check once mixing has brought them into cache.
 func (s *applyScratch) mixFloats(z vec.Matrix, frames []complex64, r ramp, frame int64) (invalid int64) {
-	s.mix(z, frames, r, frame)
 	raw, limit, mended := dsp.Floats(frames), r.limit(), s.input[:len(frames)]
-	if vec.Energy(raw) < square(float64(limit)) {
+	if r.base.MixAndMeasure(z.Data, raw, s.next) < square(float64(limit)) {
+		s.addChange(z, frames, r, frame)
 		return 0
 	}
 	vec.Blank(dsp.Floats(mended), raw, limit)
@@ -138,6 +138,11 @@ func (s *applyScratch) mixFloats(z vec.Matrix, frames []complex64, r ramp, frame
 // mix sets z from the frames that begin at the given one.
 func (s *applyScratch) mix(z vec.Matrix, frames []complex64, r ramp, frame int64) {
 	r.base.Mix(z.Data, dsp.Floats(frames), s.next)
+	s.addChange(z, frames, r, frame)
+}
+
+// addChange adds what the weights have moved since the ramp's start.
+func (s *applyScratch) addChange(z vec.Matrix, frames []complex64, r ramp, frame int64) {
 	if r.change == nil {
 		return
 	}

@@ -14,7 +14,7 @@ func mul512SIMD(dst []float32, a []float32, b []float32, bias []float32, rows in
 func mul512by4SIMD(dst []float32, a []float32, b []float32, bias []float32)
 
 //go:noescape
-func mix8SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int)
+func mix8SIMD(dst []float32, src []float32, weights []float32, bias []float32, next []byte, frames int, inputs int, fetched int) (energy float64)
 
 //go:noescape
 func mix8By512SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int)

@@ -78,7 +78,7 @@ func mix8By512SIMD(dst []float32, src []float32, weights []float32, biases []flo
 	panic(absent)
 }
 
-func mix8SIMD(dst []float32, src []float32, weights []float32, biases []float32, next []byte, frames int, inputs int, fetched int) {
+func mix8SIMD(dst []float32, src []float32, weights []float32, bias []float32, next []byte, frames int, inputs int, fetched int) (energy float64) {
 	panic(absent)
 }
 
