@@ -1,6 +1,7 @@
 package align_test
 
 import (
+	"cmp"
 	"math"
 	"math/cmplx"
 	"slices"
@@ -62,7 +63,7 @@ type result struct {
 func run(t testing.TB, o align.Options, a, b []complex64, lost func(start int) bool) result {
 	t.Helper()
 	const size = 5000
-	o.Layouts, o.Rate = []dsp.Layout{one, one}, rate
+	o.Layouts, o.Rate = []dsp.Layout{one, one}, cmp.Or(o.Rate, rate)
 	aligner, r := align.New(o), result{channels: [2][]complex64{make([]complex64, len(a)), make([]complex64, len(a))}}
 	var next [2]int
 	out := 0
@@ -115,6 +116,31 @@ func TestStartOffsetsOfUpToASecond(t *testing.T) {
 		}
 		first := int(max(-start, 0)) + taps
 		r.mustMatch(t, y[1][margin:], first, first+20_000)
+	}
+}
+
+// With no frequency to tell the drift by, a rough first lag must not pass for one. Nor must a symbol rate pass for a
+// carrier offset, as it could on the last seed, whose stations cancel in the product of the antennas.
+func TestALateStartWithNoFrequencyIsAlignedThroughout(t *testing.T) {
+	const fast, span = 2.4e6, 10_000
+	stations := []sim.Station{
+		{Modulation: sim.QPSK, SNR: 25, SymbolRate: fast / 5, Offset: 3000},
+		{Modulation: sim.QPSK, SNR: 25, SymbolRate: fast / 5.5, Offset: -2000},
+	}
+	for _, c := range []struct {
+		seed uint64
+		late int
+		ppm  float64
+	}{{55, 1580, 0}, {8, 300_785, 0}, {77, 300_834, 0}, {81, 1_500_849, 45.87}} {
+		n, slow := c.late+1_000_000, -c.ppm*1e-6
+		y := sim.Record(sim.Scene{Antennas: 2, Rate: fast, Samples: int64(n + 1000), Seed: c.seed, Stations: stations}).Received
+		second := receive(y[1], n-c.late, slow*433e6/fast, func(u float64) float64 { return float64(c.late) + u*(1+slow) })
+		r := run(t, align.Options{Rate: fast}, y[0][:n], second, nil)
+		for _, from := range []int{c.late + 100, c.late + 100_000, n - 2*span} {
+			if dB := sim.SINR(y[1][from:][:span], r.channels[1][from:][:span]); !(dB > 25) {
+				t.Errorf("seed %d: from %d it matches to %.1f dB: %+v", c.seed, from, dB, r.status)
+			}
+		}
 	}
 }
 

@@ -99,7 +99,8 @@ func (a *Aligner) lock(f *follower, theirs int64, n int) bool {
 		f.tracker = t
 	}
 	f.trust(&best)
-	f.applied = f.tracker.steer(f.applied, a.at, a.options.Rate, true)
+	begun := max(a.at, a.at-t.frame(a.at)) // a drift that is no more than noise must not be followed back before that
+	f.applied = f.tracker.steer(f.applied, begun, a.options.Rate, true)
 	if !f.everLocked {
 		f.offset.Start = f.applied.lagAt(0)
 	}

@@ -87,7 +87,6 @@ func (s *searcher) correlate(reference, follower *dsp.History, from, theirs int6
 	}
 	peak := slices.Max(heights)
 	shift := least + slices.Index(heights, peak)
-	slices.Sort(heights)
 
 	// Look closer where the two agree most, since there may be only a burst.
 	agreement, best, at := 0.0, -1.0, 0
@@ -101,7 +100,17 @@ func (s *searcher) correlate(reference, follower *dsp.History, from, theirs int6
 			best, at = agreement, max(i-memory/2, -shift, 0)
 		}
 	}
-	return match{lag: theirs - from + int64(shift*step), at: from + int64(at*step)}, peak / (heights[len(heights)/2] + 1e-300)
+	return match{lag: theirs - from + int64(shift*step), at: from + int64(at*step)}, peak / (roughMedian(heights) + 1e-300)
+}
+
+// roughMedian returns the median of a few thousand of x, evenly spread.
+func roughMedian(x []float64) float64 {
+	var some []float64
+	for i := 0; i < len(x); i += len(x)/4096 + 1 {
+		some = append(some, x[i])
+	}
+	slices.Sort(some)
+	return some[len(some)/2]
 }
 
 // envelopes sets a channel of dst to how each envelope changes from point to point, at unit power, and returns it.
@@ -140,13 +149,16 @@ func (s *searcher) envelopes(dst *dsp.Tile, h *dsp.History, from int64, points, 
 	return *dst
 }
 
-// carrier returns the follower's carrier offset in cycles a frame, up to a limit: the line in the product of the two
-// receivers. Stations' phases can cancel in it at one lag, but not at several.
-func (s *searcher) carrier(reference, follower *dsp.History, m match, limit float64) float64 {
+// lines is enough for the true one and those of two symbol rates.
+const lines = 5
+
+// carriers returns the follower's likeliest carrier offsets in cycles a frame, up to a limit: the strongest lines in the
+// product of the two receivers. Where stations' phases cancel in the true line, those at their symbol rates outdo it.
+func (s *searcher) carriers(reference, follower *dsp.History, m match, limit float64) (offsets [lines]float64) {
 	const n, spread = 2 * snippet, 4
 	a, _ := firstChannel(reference, &s.a, m.at-n/2, n)
 	b, _ := firstChannel(follower, &s.b, m.at-n/2+m.lag-spread, n+2*spread)
-	const size = 2 * n
+	const size, lobe = 2 * n, 4 // bins
 	fft, heights := dsp.NewFFT(size), make([]float32, size)
 	for shift := 0; shift <= 2*spread; shift += spread / 2 {
 		re, im := spectrum(&s.ours, fft, timesConjugate(&s.product, b.Slice(shift, shift+n), a)).IQ(0)
@@ -156,9 +168,16 @@ func (s *searcher) carrier(reference, follower *dsp.History, m match, limit floa
 	if reach := int(min(limit, 0.5) * size); reach < size/2 {
 		clear(heights[reach+1 : size-reach])
 	}
-	// Half a bin would be a whole turn over the longest measurement, so take the top of a parabola.
-	peak := slices.Index(heights, slices.Max(heights))
-	height := func(k int) float64 { return math.Sqrt(float64(heights[(peak+k+size)%size])) }
-	between := (height(1) - height(-1)) / (2*(2*height(0)-height(1)-height(-1)) + 1e-30)
-	return math.Remainder((float64(peak)+between)/size, 1)
+	for i := range offsets {
+		// Half a bin would be a whole turn over the longest measurement, so take the top of a parabola.
+		peak := slices.Index(heights, slices.Max(heights))
+		beside := func(k int) *float32 { return &heights[(peak+k+size)%size] }
+		height := func(k int) float64 { return math.Sqrt(float64(*beside(k))) }
+		between := (height(1) - height(-1)) / (2*(2*height(0)-height(1)-height(-1)) + 1e-30)
+		offsets[i] = math.Remainder((float64(peak)+between)/size, 1)
+		for k := -lobe; k <= lobe; k++ {
+			*beside(k) = 0
+		}
+	}
+	return offsets
 }

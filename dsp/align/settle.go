@@ -5,20 +5,36 @@ package align
 func (a *Aligner) settle(f *follower, m match, both stretch) (t tracker, best measurement) {
 	const mostFrames = 40 * snippet
 	t, length := a.approach(f, m, both)
-	follow := func(from, frames int64) {
-		for at := from; at == from || at < from+frames && at+length/2 <= both.to; at += length {
-			if a.meter.measure(&a.measurement, &a.reference, &f.History, t.clock, at, length); a.measurement.coherent() {
-				t.update(&a.measurement, a.options.Rate)
-				best = a.measurement
-			}
+	take := func(at int64) {
+		if a.meter.measure(&a.measurement, &a.reference, &f.History, t.clock, at, length); a.measurement.coherent() {
+			t.update(&a.measurement, a.options.Rate)
+			best = a.measurement
 		}
 	}
-
-	// Once round to settle the carrier, and with it the drift, and again for the lag.
 	start := both.centre(m.at, length)
-	if follow(start, 4*length); best.coherent() {
-		t.guessDrift(a.carrier())
-		follow(both.centre(min(start, both.to-mostFrames+length/2), length), mostFrames)
+	follow := func(frames int64) (end int64) {
+		for end = start; end == start || end < start+frames && end+length/2 <= both.to; end += length {
+			take(end)
+		}
+		return end
+	}
+
+	// Once round to settle the carrier, and with it the drift, and afresh for the lag, which was rough enough to bias it.
+	if follow(4 * length); !best.coherent() {
+		return t, best
+	}
+	t.restart(start, a.carrier())
+	owed := mostFrames - (follow(mostFrames) - start)
+
+	// Then backwards: for any frames still owed, and on to where the output waits, in steps that grow as the drift becomes sure.
+	earliest, waiting := both.centre(both.from, length), both.centre(a.at, length)
+	for at := start; at > waiting || owed > 0 && at > earliest; {
+		step := length
+		if owed -= length; owed <= 0 {
+			step = max(length, (start-at)/2)
+		}
+		at = max(at-step, earliest)
+		take(at)
 	}
 	return t, best
 }
@@ -34,19 +50,20 @@ func (a *Aligner) approach(f *follower, m match, both stretch) (best tracker, le
 	most := -1.0 // information in a frame
 	for _, miss := range [...]int64{0, -reach, reach, -2 * reach, 2 * reach, -3 * reach, 3 * reach} {
 		near := match{lag: m.lag + miss, at: m.at}
-		t := newTracker(near, a.searcher.carrier(&a.reference, &f.History, near, limit), a.carrier())
-		n := int64(snippet)
-		for ; ; n *= 2 {
-			a.meter.measure(&a.measurement, &a.reference, &f.History, t.clock, both.centre(m.at, n), n)
-			if a.measurement.nextLength() <= n || 2*n > both.len() {
-				break
+		for _, offset := range a.searcher.carriers(&a.reference, &f.History, near, limit) {
+			t, n := newTracker(near, offset, a.carrier()), int64(snippet)
+			for ; ; n *= 2 {
+				a.meter.measure(&a.measurement, &a.reference, &f.History, t.clock, both.centre(m.at, n), n)
+				if a.measurement.nextLength() <= n || 2*n > both.len() {
+					break
+				}
 			}
-		}
-		if density := a.measurement.information / float64(n); density > most {
-			best, length, most = t, n, density
-		}
-		if most*snippet >= enough {
-			break
+			if density := a.measurement.information / float64(n); density > most {
+				best, length, most = t, n, density
+			}
+			if most*snippet >= enough {
+				return best, length
+			}
 		}
 	}
 	return best, length

@@ -33,6 +33,12 @@ func newTracker(m match, frequency, carrier float64) tracker {
 	return t
 }
 
+// restart forgets all that was measured but the clock, from frame at on.
+func (t *tracker) restart(at int64, carrier float64) {
+	*t = tracker{clock: t.from(at), driftDrift: square(mostDrift), doubt: square(reach), memory: t.memory}
+	t.guessDrift(carrier)
+}
+
 // guessDrift takes the drift from the carrier offset, since one crystal drives both tuner and sampler.
 func (t *tracker) guessDrift(carrier float64) {
 	if carrier > 0 {
