@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -101,15 +102,31 @@ func BenchmarkInputs(b *testing.B) {
 	input := benchJobs[0].save(b, frames)
 	for _, format := range []string{"cu8", "cs8", "cs16", "cf32"} {
 		dir := b.TempDir()
-		check(b, program(b, "separate", input, "-o", dir, "--out-format", format).Run())
-		b.Run(format+"/two files, aligned", func(b *testing.B) {
-			timeProgram(b, frames, fmt.Sprintf("separate -o - %[1]s/source-1 %[1]s/source-2", dir))
-		})
 		raw, err := program(b, "separate", input, "-o", "-", "--out-format", format).Output()
 		check(b, err)
 		check(b, os.WriteFile(filepath.Join(dir, "raw"), raw, 0o600))
-		b.Run(format+"/raw", func(b *testing.B) {
+		b.Run(format, func(b *testing.B) {
 			timeProgram(b, frames, fmt.Sprintf("separate -o - --channels 2 -s 2.4M --format %s %s/raw", format, dir))
+		})
+	}
+}
+
+// BenchmarkAlignment times a file for each antenna. Files with nothing in common are searched from end to end.
+func BenchmarkAlignment(b *testing.B) {
+	const repeats, late = 8, 1000
+	whole, dir := benchJobs[0].record().Block(0, benchFrames), b.TempDir()
+	size := whole.Layout.Format.Size()
+	first, second := make([]byte, benchFrames*size), make([]byte, benchFrames*size)
+	whole.Channel(first, 0)
+	whole.Channel(second, 1)
+	noise := make([]byte, len(second))
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	for name, data := range map[string][]byte{"first": first, "late": slices.Concat(second[late*size:], second[:late*size]), "unrelated": noise} {
+		check(b, os.WriteFile(filepath.Join(dir, name), slices.Repeat(data, repeats), 0o600))
+	}
+	for _, name := range []string{"late", "unrelated"} {
+		b.Run(name, func(b *testing.B) {
+			timeProgram(b, repeats*benchFrames, fmt.Sprintf("separate -o - -s 2.4M --format %s %[2]s/first %[2]s/%s", whole.Layout.Format, dir, name))
 		})
 	}
 }
