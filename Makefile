@@ -11,7 +11,7 @@ NFPM := $(CACHE)/nfpm-$(NFPM_VERSION)/nfpm
 FUZZTIME := 2m
 NODE_MODULES := .ci/node_modules/.package-lock.json
 
-.PHONY: build dist soak fuzz test test-race test-purego test-arm64 bench papers generate check-generated check-tidy cross lint lint-go lint-page
+.PHONY: build dist soak fuzz test test-race test-purego test-arm64 bench papers generate check-generated check-tidy cross linters lint lint-go lint-page
 
 build:
 	go build -trimpath ./cmd/unmix
@@ -26,9 +26,10 @@ test:
 test-race:
 	CGO_ENABLED=1 go test -race -short ./hw/... ./stream/... ./web/... ./cmd/unmix/...
 
-# The plain Go kernels, which processors with neither AVX2 nor NEON use.
+# The plain Go kernels, which processors with neither AVX2 nor NEON use, and a separation on them.
 test-purego:
-	go test -tags purego ./dsp/... ./ica/...
+	go test -tags purego ./dsp ./dsp/vec ./dsp/channelize
+	go test -tags purego ./ica -run 'StillChannelsReach|OutputDoesNotDependOnTheCuts'
 
 # The NEON kernels against their Go twins, and a separation on them, under qemu-user.
 test-arm64:
@@ -68,6 +69,8 @@ check-tidy:
 # Nothing built here is run, and unoptimised code compiles sooner.
 cross:
 	for p in $(PLATFORMS); do GOOS=$${p%/*} GOARCH=$${p#*/} go build -gcflags='all=-N -l -dwarf=false' ./... || exit; done
+
+linters: $(GOLANGCI) $(NODE_MODULES)
 
 lint: lint-go lint-page
 
