@@ -132,7 +132,7 @@ func (a *Aligner) emit(n int) *dsp.Block {
 	b := a.pool.Get(a.layout, a.at, n)
 	var begun int64 // the frame by which every receiver has begun
 	for _, f := range a.followers {
-		begun = max(begun, a.at-f.applied.frame(a.at))
+		begun = max(begun, f.applied.beginning(a.at))
 	}
 	for done := 0; done < n; done += chunk {
 		t, channel := a.at+int64(done), a.reference.Layout.Channels

@@ -99,7 +99,7 @@ func (a *Aligner) lock(f *follower, theirs int64, n int) bool {
 		f.tracker = t
 	}
 	f.trust(&best)
-	begun := max(a.at, a.at-t.frame(a.at)) // a drift that is no more than noise must not be followed back before that
+	begun := max(a.at, t.beginning(a.at)) // a drift that is no more than noise must not be followed back before that
 	f.applied = f.tracker.steer(f.applied, begun, a.options.Rate, true)
 	if !f.everLocked {
 		f.offset.Start = f.applied.lagAt(0)

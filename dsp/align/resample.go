@@ -22,6 +22,9 @@ func (c clock) lagAt(t int64) float64 { return c.lag + c.drift*float64(t-c.at) }
 // frame returns the follower's frame at or just before the reference's frame t.
 func (c clock) frame(t int64) int64 { return t + int64(math.Floor(c.lagAt(t))) }
 
+// beginning returns the reference's frame at which the follower began, by the lag at frame t.
+func (c clock) beginning(t int64) int64 { return t - c.frame(t) }
+
 // from returns the same clock, stated at frame t.
 func (c clock) from(t int64) clock {
 	c.at, c.lag, c.phase = t, c.lagAt(t), math.Remainder(c.phase+c.frequency*float64(t-c.at), 1)

@@ -51,7 +51,7 @@ func (a *Aligner) approach(f *follower, m match, both stretch) (best tracker, le
 	for _, miss := range [...]int64{0, -reach, reach, -2 * reach, 2 * reach, -3 * reach, 3 * reach} {
 		near := match{lag: m.lag + miss, at: m.at}
 		for _, offset := range a.searcher.carriers(&a.reference, &f.History, near, limit) {
-			t, n := newTracker(near, offset, a.carrier()), int64(snippet)
+			t, n := newTracker(clock{at: near.at, lag: float64(near.lag), frequency: offset}, a.carrier()), int64(snippet)
 			for ; ; n *= 2 {
 				a.meter.measure(&a.measurement, &a.reference, &f.History, t.clock, both.centre(m.at, n), n)
 				if a.measurement.nextLength() <= n || 2*n > both.len() {

@@ -26,25 +26,22 @@ type tracker struct {
 	memory    float64 // frames of phase behind the frequency
 }
 
-// newTracker starts from a rough lag and carrier offset. carrier is the tuning in cycles a frame, or 0 if unknown.
-func newTracker(m match, frequency, carrier float64) tracker {
-	t := tracker{clock: clock{at: m.at, lag: float64(m.lag), frequency: frequency}, driftDrift: square(mostDrift), doubt: square(reach)}
-	t.guessDrift(carrier)
+// newTracker starts from a rough clock. carrier is the tuning in cycles a frame, or 0 if unknown. If it is known, the
+// carrier offset gives the drift, since one crystal drives both tuner and sampler.
+func newTracker(rough clock, carrier float64) tracker {
+	t := tracker{clock: rough, driftDrift: square(mostDrift), doubt: square(reach)}
+	if carrier > 0 {
+		t.drift = min(max(-t.frequency/carrier, -mostDrift), mostDrift)
+		t.driftDrift = square(0.03*t.drift) + square(1e-8+offsetError/carrier)
+	}
 	return t
 }
 
 // restart forgets all that was measured but the clock, from frame at on.
 func (t *tracker) restart(at int64, carrier float64) {
-	*t = tracker{clock: t.from(at), driftDrift: square(mostDrift), doubt: square(reach), memory: t.memory}
-	t.guessDrift(carrier)
-}
-
-// guessDrift takes the drift from the carrier offset, since one crystal drives both tuner and sampler.
-func (t *tracker) guessDrift(carrier float64) {
-	if carrier > 0 {
-		t.drift = min(max(-t.frequency/carrier, -mostDrift), mostDrift)
-		t.driftDrift, t.lagDrift = square(0.03*t.drift)+square(1e-8+offsetError/carrier), 0
-	}
+	memory := t.memory
+	*t = newTracker(t.from(at), carrier)
+	t.memory = memory
 }
 
 // update takes a coherent measurement, made by the tracker's own clock. It returns the frames by which the lag jumped,

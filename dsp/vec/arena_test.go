@@ -91,14 +91,19 @@ func plainly(f func()) {
 	f()
 }
 
-// inEachWidth runs a test, and again without AVX-512 if the processor has it.
-func inEachWidth(t *testing.T, test func(*testing.T)) {
-	t.Run("widest", test)
+// narrowly calls f with AVX-512 off, if the processor has it.
+func narrowly(f func()) {
 	if broad {
 		defer func() { broad = true }()
 		broad = false
-		t.Run("without AVX-512", test)
+		f()
 	}
+}
+
+// inEachWidth runs a test, and again without AVX-512.
+func inEachWidth(t *testing.T, test func(*testing.T)) {
+	t.Run("widest", test)
+	narrowly(func() { t.Run("without AVX-512", test) })
 }
 
 // matchTwin fails unless run gives the same numbers with the vector kernels as without, in each placement.
@@ -109,12 +114,10 @@ func matchTwin(t *testing.T, what string, tolerance float64, run func(*arena) []
 		inArena(t, place, func(a *arena) { got = run(a) })
 		plainly(func() { inArena(t, place, func(a *arena) { want = run(a) }) })
 		requireNear(t, what, got, want, tolerance)
-		if broad {
-			broad = false
+		narrowly(func() {
 			inArena(t, place, func(a *arena) { got = run(a) })
-			broad = true
 			requireNear(t, what+" without AVX-512", got, want, tolerance)
-		}
+		})
 	}
 }
 

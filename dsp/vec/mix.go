@@ -44,7 +44,7 @@ func NewMixer(matrix Matrix, bias []float32) Mixer {
 // place returns where in spread the weight of input i in output j is.
 func (m *Mixer) place(i, j int) int {
 	if m.narrow {
-		return (i^j&1)*m.matrix.Cols + j
+		return (i^(j&1))*m.matrix.Cols + j
 	}
 	return (i/m.fold*m.matrix.Cols+j)*m.fold + i%m.fold
 }

@@ -3,7 +3,6 @@ package avx2
 //nolint:revive // with dot imports, instructions read as assembly
 import (
 	"fmt"
-	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -28,10 +27,11 @@ func mixWords(vectors int) {
 			sums := grid(frames, vectors, func(int, int) VecVirtual { return avx2.zero() })
 			x, weights, ahead := stride.cursor(src, frames), pointer("weights"), clone(src)
 			repeat(integer("steps"), 1, func() {
-				row := []Op{Mem{Base: weights, Disp: 2 * vectorSize}} // there is no register left for a third
-				for j, v := range avx2.loadRow(weights, min(vectors, 2)) {
-					row = slices.Insert(row, j, Op(v))
+				var row []Op
+				for _, v := range avx2.loadRow(weights, min(vectors, 2)) {
+					row = append(row, v)
 				}
+				row = append(row, Mem{Base: weights, Disp: 2 * vectorSize}) // there is no register left for a third
 				for i := range frames {
 					inputs := avx2.broadcast(x.row(i))
 					for j, sum := range sums[i] {
